@@ -1,0 +1,25 @@
+"""Train, evaluate and export policies. Each function does what the command of its name does."""
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from slipstream.api import (
+        InputError,
+        TrainingError,
+        evaluate,
+        export,
+        load_policy,
+        report,
+        train,
+    )
+
+__all__ = ["InputError", "TrainingError", "evaluate", "export", "load_policy", "report", "train"]
+
+
+def __getattr__(name: str) -> object:
+    # The command line lives in this package, and `--help` should not wait for its libraries.
+    if name in __all__:
+        from slipstream import api
+
+        return getattr(api, name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,0 +1,1 @@
+"""Learners, and the experience that they learn from."""

@@ -1,0 +1,171 @@
+"""Experience from a vector environment."""
+
+import math
+import time
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import numpy as np
+import torch
+from gymnasium.vector import AutoresetMode, VectorEnv
+from torch import Tensor
+
+from slipstream.errors import InputError, TrainingError
+from slipstream.policy.policy import Observations, Policy
+from slipstream.policy.spec import STATE, PolicySpec, flatten
+from slipstream_sim.arrays import Arrays, Flags, Floats
+
+Episode: TypeAlias = dict[str, Any]
+"""`return`, `length`, and the values of `info` that were asked for."""
+
+
+@dataclass(frozen=True)
+class Rollout:
+    """Arrays are steps × environments. Tensors have those two axes flattened into one."""
+
+    observations: Observations
+    actions: Tensor
+    log_probs: Tensor
+    """Of the actions, under the policy that took them."""
+    rewards: Floats
+    terminated: Flags
+    ended: Flags
+    cut: Flags
+    """Steps whose next observation matters but is not the next row: truncations and the last."""
+    after_cuts: Observations
+    episodes: list[Episode]
+    reward_terms: dict[str, float]
+    """The mean per step of each of `info["reward_terms"]`."""
+    simulation_s: float
+    inference_s: float
+
+
+class Collector:
+    """Steps an environment, and resets it itself so that no transition crosses a reset."""
+
+    def __init__(
+        self,
+        env: VectorEnv[Any, Any, Any],
+        spec: PolicySpec,
+        steps: int,
+        seed: int,
+        episode_fields: Sequence[str] = (),
+    ) -> None:
+        if (mode := env.metadata.get("autoreset_mode")) != AutoresetMode.DISABLED:
+            raise InputError(f"rollouts need AutoresetMode.DISABLED, not {mode}")
+        self.env = env
+        self._shape = (math.ceil(steps / env.num_envs), env.num_envs)
+        self._dtypes: dict[str, str] = {name: each.dtype for name, each in spec.inputs.items()}
+        if spec.state_size:
+            self._dtypes[STATE] = "float32"
+        self._episode_fields = episode_fields
+        self._generator = torch.Generator().manual_seed(seed)
+        self._latest = self._read(*env.reset(seed=seed))
+        self._returns, self._lengths = np.zeros(env.num_envs), np.zeros(env.num_envs, np.int64)
+        self._buffers = {
+            name: np.empty((self._shape[0], *array.shape), array.dtype)
+            for name, array in self._latest.items()
+        }
+
+    @torch.no_grad()
+    def collect(self, actor: Policy) -> Rollout:
+        """Sample from `actor`. The rollout's observations last until the next call."""
+        began, inference_s = time.perf_counter(), 0.0
+        rewards = np.empty(self._shape)
+        terminated, ended, cut = (np.zeros(self._shape, np.bool_) for _ in range(3))
+        distributions, actions, after_cuts, episodes = [], [], [], []
+        term_totals: dict[str, Any] = defaultdict(float)
+
+        for step in range(self._shape[0]):
+            for name, array in self._latest.items():
+                self._buffers[name][step] = array
+            thinking_began = time.perf_counter()
+            distributions.append(actor(_tensors(self._latest, actor.device)))
+            actions.append(actor.head.sample(distributions[-1], self._generator))
+            chosen = actor.head.to_environment(actions[-1]).cpu().numpy()
+            inference_s += time.perf_counter() - thinking_began
+
+            observation, rewards[step], terminated[step], truncated, info = self.env.step(chosen)
+            _require_finite("the reward", rewards[step])
+            self._latest = self._read(observation, info)
+            self._returns += rewards[step]
+            self._lengths += 1
+            for name, term in info.get("reward_terms", {}).items():
+                if not name.startswith("_"):
+                    term_totals[name] += term
+
+            ended[step] = terminated[step] | truncated
+            cut[step] = (truncated | (step == self._shape[0] - 1)) & ~terminated[step]
+            if cut[step].any():
+                after_cuts.append({name: array[cut[step]] for name, array in self._latest.items()})
+            if ended[step].any():
+                episodes += self._restart(ended[step], info)
+
+        taken = torch.cat(actions)
+        flat = {name: array.reshape(-1, *array.shape[2:]) for name, array in self._buffers.items()}
+        after = {
+            name: np.concatenate([array[:0], *(each[name] for each in after_cuts)])
+            for name, array in flat.items()
+        }
+        return Rollout(
+            observations=_tensors(flat, actor.device),
+            actions=taken,
+            log_probs=actor.head.log_prob(torch.cat(distributions), taken),
+            rewards=rewards,
+            terminated=terminated,
+            ended=ended,
+            cut=cut,
+            after_cuts=_tensors(after, actor.device),
+            episodes=episodes,
+            reward_terms={name: total.sum() / rewards.size for name, total in term_totals.items()},
+            simulation_s=time.perf_counter() - began - inference_s,
+            inference_s=inference_s,
+        )
+
+    def snapshot(self) -> dict[str, Any]:
+        return {
+            "env": self.env.snapshot(),  # type: ignore[attr-defined]
+            "latest": self._latest,
+            "returns": self._returns,
+            "lengths": self._lengths,
+            "generator": self._generator.get_state().numpy(),
+        }
+
+    def restore(self, snapshot: Mapping[str, Any]) -> None:
+        self.env.restore(snapshot["env"])  # type: ignore[attr-defined]
+        self._latest = snapshot["latest"]
+        self._returns[:], self._lengths[:] = snapshot["returns"], snapshot["lengths"]
+        self._generator.set_state(torch.tensor(snapshot["generator"]))
+
+    def _read(self, observation: Any, info: Mapping[str, Any]) -> Arrays:
+        given = flatten(observation) | {STATE: info.get(STATE)}
+        arrays = {name: np.asarray(given[name], dtype) for name, dtype in self._dtypes.items()}
+        for name, array in arrays.items():
+            if array.dtype.kind == "f":
+                _require_finite(f"the environment's {name!r}", array)
+        return arrays
+
+    def _restart(self, ended: Flags, info: Mapping[str, Any]) -> list[Episode]:
+        episodes = [
+            {"return": self._returns.item(i), "length": self._lengths.item(i)}
+            | {name: info[name].item(i) for name in self._episode_fields}
+            for i in np.flatnonzero(ended)
+        ]
+        self._returns[ended], self._lengths[ended] = 0, 0
+        observation, fresh = self.env.reset(options={"reset_mask": ended.copy()})
+        if STATE in self._dtypes:
+            # After a partial reset, `info` need only cover the environments that were reset.
+            fresh = {STATE: np.where(ended[:, None], fresh[STATE], self._latest[STATE])}
+        self._latest = self._read(observation, fresh)
+        return episodes
+
+
+def _tensors(arrays: Arrays, device: torch.device) -> dict[str, Tensor]:
+    return {name: torch.from_numpy(array).to(device) for name, array in arrays.items()}
+
+
+def _require_finite(what: str, values: np.ndarray[Any, Any]) -> None:
+    if not np.isfinite(values).all():
+        raise TrainingError(f"{what} is NaN or infinite; stopped before learning from it")

@@ -1,0 +1,32 @@
+"""The settings of PPO. The defaults are the REPAINT paper's for MuJoCo."""
+
+from pydantic import Field
+
+from slipstream_sim.settings import Settings
+
+
+class PPOSettings(Settings):
+    rollout_steps: int = Field(2048, ge=2)
+    """Steps per iteration over all environments, rounded up to a multiple of `env.count`."""
+    epochs: int = Field(10, ge=1)
+    """Passes over each rollout."""
+    minibatch: int = Field(64, ge=1)
+    """Samples per gradient step, at most."""
+    learning_rate: float = Field(3e-4, gt=0)
+    """Of Adam."""
+    anneal_steps: int | None = Field(None, ge=1)
+    """The rate falls linearly to a tenth over this many steps, then stays. `null` holds it."""
+    discount: float = Field(0.99, ge=0, le=1)
+    """γ."""
+    gae_lambda: float = Field(0.95, ge=0, le=1)
+    """λ."""
+    clip: float = Field(0.2, gt=0)
+    """ε."""
+    entropy_weight: float = Field(1e-4, ge=0)
+    """Of the bonus for uncertain actions."""
+    value_weight: float = Field(0.5, ge=0)
+    """Of the critic's squared error, in standardised returns."""
+    state_weight: float = Field(0.0, ge=0)
+    """Of the actor's error in estimating the critic's state. Needs `network.critic: state`."""
+    max_grad_norm: float = Field(0.5, gt=0)
+    """Longer gradients are scaled down to this."""

@@ -1,0 +1,1 @@
+"""Policies in the formats that cars run."""

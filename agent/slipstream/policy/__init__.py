@@ -1,0 +1,1 @@
+"""The networks that act and judge, complete with their preprocessing."""

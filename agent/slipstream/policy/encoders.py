@@ -1,0 +1,70 @@
+"""An encoder per input, joined into one vector of features."""
+
+import math
+from collections.abc import Sequence
+from typing import TypeVar
+
+import torch
+from torch import Tensor, nn
+
+from slipstream.errors import InputError
+from slipstream.policy.settings import NetworkSettings
+
+Layer = TypeVar("Layer", nn.Linear, nn.Conv2d)
+
+
+def initialised(layer: Layer, gain: float = math.sqrt(2)) -> Layer:
+    nn.init.orthogonal_(layer.weight, gain)  # type: ignore[arg-type]
+    if layer.bias is not None:
+        nn.init.zeros_(layer.bias)
+    return layer
+
+
+class Encoder(nn.Module):
+    def __init__(self, shapes: Sequence[tuple[int, ...]], network: NetworkSettings) -> None:
+        super().__init__()
+        branches = [
+            _convolutions(shape, network)
+            if len(shape) == 3
+            else _dense(shape[0], network.vector_dense, network)
+            for shape in shapes
+        ]
+        self.branches = nn.ModuleList(layers for layers, _ in branches)
+        self.joined, self.size = _dense(sum(size for _, size in branches), network.dense, network)
+
+    def forward(self, inputs: Sequence[Tensor]) -> Tensor:
+        parts = [branch(part) for branch, part in zip(self.branches, inputs, strict=True)]
+        features: Tensor = self.joined(torch.cat(parts, dim=1) if len(parts) > 1 else parts[0])
+        return features
+
+
+class _FlattenChannelsLast(nn.Module):
+    """Costs no copy in channels-last memory, and is the order that TensorFlow flattens in."""
+
+    def forward(self, maps: Tensor) -> Tensor:
+        return maps.permute(0, 2, 3, 1).flatten(1)
+
+
+def _convolutions(shape: tuple[int, ...], network: NetworkSettings) -> tuple[nn.Module, int]:
+    channels, height, width = shape
+    layers = nn.Sequential()
+    for filters, kernel, stride in network.convolutions:
+        if kernel > min(height, width):
+            raise InputError(
+                f"network.convolutions: a kernel of {kernel} does not fit the {height}×{width} "
+                f"that remains of a {shape[1]}×{shape[2]} image"
+            )
+        layers.append(initialised(nn.Conv2d(channels, filters, kernel, stride)))
+        layers.append(nn.ReLU(inplace=True))
+        channels, height, width = filters, *((side - kernel) // stride + 1 for side in (height, width))
+    layers.append(_FlattenChannelsLast())
+    return layers.to(memory_format=torch.channels_last), channels * height * width  # type: ignore[call-overload]
+
+
+def _dense(size: int, widths: Sequence[int], network: NetworkSettings) -> tuple[nn.Module, int]:
+    layers = nn.Sequential()
+    for width in widths:
+        layers.append(initialised(nn.Linear(size, width)))
+        layers.append(nn.Tanh() if network.activation == "tanh" else nn.ReLU(inplace=True))
+        size = width
+    return layers, size

@@ -1,0 +1,123 @@
+"""An actor and a critic with all their preprocessing: teacher, evaluated model and export source."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor, nn
+
+from slipstream import storage
+from slipstream.errors import InputError
+from slipstream.policy.encoders import Encoder, initialised
+from slipstream.policy.heads import make_head
+from slipstream.policy.normalizer import Normalizer
+from slipstream.policy.preprocessing import Preprocessor, make_preprocessor
+from slipstream.policy.spec import STATE, Action, Input, PolicySpec, flatten
+
+Observations: TypeAlias = Mapping[str, Tensor]
+"""Raw arrays with a batch axis, by their name in the spec."""
+
+
+class Senses(nn.Module):
+    """The preprocessors of a set of inputs."""
+
+    def __init__(self, preprocessors: Mapping[str, Preprocessor]) -> None:
+        super().__init__()
+        self._by_name = dict(preprocessors)
+        self.stages = nn.ModuleList(preprocessors.values())
+        self.shapes = [stage.shape for stage in preprocessors.values()]
+
+    def forward(self, observations: Observations) -> list[Tensor]:
+        return [stage(observations[name]) for name, stage in self._by_name.items()]
+
+    def update(self, observations: Observations) -> None:
+        for name, stage in self._by_name.items():
+            stage.update(observations[name])
+
+
+class Policy(nn.Module):
+    """The actor and the critic share no weights."""
+
+    def __init__(self, spec: PolicySpec) -> None:
+        super().__init__()
+        self.spec = spec
+        network = spec.network
+        self.senses = Senses({name: make_preprocessor(each, network) for name, each in spec.inputs.items()})
+        self.actor = Encoder(self.senses.shapes, network)
+        self.head = make_head(self.actor.size, spec.action, network.initial_std)
+
+        self.state_senses: Senses | None = None
+        if spec.state_size:
+            state = Input(kind="vector", shape=(spec.state_size,), dtype="float32")
+            network = network.model_copy(
+                update={"normalize": True, "vector_dense": [], "dense": network.state_dense}
+            )
+            self.state_senses = Senses({STATE: make_preprocessor(state, network)})
+            self.state_head = initialised(nn.Linear(self.actor.size, spec.state_size), gain=0.1)
+        self.critic = Encoder((self.state_senses or self.senses).shapes, network)
+        self.value_head = initialised(nn.Linear(self.critic.size, 1), gain=1.0)
+        self.value_scale = Normalizer(1)
+        """The critic predicts standardised returns, so that the reward's units do not matter."""
+
+    @property
+    def device(self) -> torch.device:
+        return self.value_head.weight.device
+
+    def forward(self, observations: Observations) -> Tensor:
+        """The distribution over actions."""
+        distribution: Tensor = self.head(self.actor(self.senses(observations)))
+        return distribution
+
+    def standardised_value(self, critic_inputs: list[Tensor]) -> Tensor:
+        value: Tensor = self.value_head(self.critic(critic_inputs))[:, 0]
+        return value
+
+    @torch.inference_mode()
+    def act(self, observation: Any) -> NDArray[Any]:
+        """The deterministic action for one observation, or the actions for a batch of them."""
+        arrays, tensors, lone = flatten(observation), {}, False
+        for name, expected in self.spec.inputs.items():
+            if name not in arrays:
+                raise InputError(f"the observation has {', '.join(arrays)} but needs {name}")
+            array = np.require(arrays[name], expected.dtype, "CW")
+            lone = array.shape == expected.shape
+            if not lone and array.shape[1:] != expected.shape:
+                raise InputError(f"{name} has shape {array.shape}; the policy takes {expected}")
+            tensors[name] = torch.from_numpy(array).to(self.device)
+        actions = self.head.to_environment(self.head.mode(self(tensors))).cpu().numpy()
+        return actions[0] if lone else actions
+
+    def require_fit(self, inputs: Mapping[str, Input], action: Action, who: str) -> None:
+        """Refuse an environment that lacks one of our inputs, or whose actions mean otherwise."""
+        ours = {name: str(each) for name, each in self.spec.inputs.items()}
+        theirs = {name: str(each) for name, each in inputs.items()}
+        if not ours.items() <= theirs.items():
+            raise InputError(f"{who} observes {ours}, but the environment gives {theirs}")
+        if self.spec.action != action:
+            raise InputError(f"{who} has actions {self.spec.action}, but the environment has {action}")
+
+    def snapshot(self) -> dict[str, NDArray[Any]]:
+        return {name: value.cpu().numpy().copy() for name, value in self.state_dict().items()}
+
+    def restore(self, weights: Mapping[str, NDArray[Any]]) -> None:
+        self.load_state_dict({name: torch.tensor(value) for name, value in weights.items()})
+
+    def save(self, path: Path) -> None:
+        storage.save(path, "policy", {"spec": self.spec.model_dump(), "weights": self.snapshot()})
+
+    @classmethod
+    def create(cls, spec: PolicySpec, seed: int = 0) -> "Policy":
+        """A new policy, leaving the caller's random numbers as they were."""
+        with torch.random.fork_rng(devices=[]):
+            torch.default_generator.manual_seed(seed)
+            return cls(spec)
+
+    @classmethod
+    def load(cls, path: Path) -> "Policy":
+        stored = storage.load(path, "policy")
+        policy = cls.create(PolicySpec.parse(stored["spec"]))
+        policy.restore(stored["weights"])
+        return policy.requires_grad_(False).eval()

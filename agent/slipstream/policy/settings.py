@@ -1,0 +1,34 @@
+"""The shape of a policy's networks."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from slipstream_sim.settings import Settings
+
+Size = Annotated[int, Field(ge=1, le=16_384)]
+
+
+class NetworkSettings(Settings):
+    crop_top: int = Field(0, ge=0)
+    """Rows of each image to ignore."""
+    shrink: Size = 1
+    """Average each image over squares of this many pixels."""
+    level_images: bool = False
+    """Give each image the same mean and contrast. Otherwise it is divided by 255."""
+    convolutions: list[tuple[Size, Size, Size]] = [(32, 8, 4), (64, 4, 2), (64, 3, 1)]
+    """Filters, kernel and stride of each ReLU layer on an image."""
+    vector_dense: list[Size] = []
+    """Layers on each vector observation, before it joins the others."""
+    dense: list[Size] = [64, 64]
+    """Layers between the joined observations and the output."""
+    activation: Literal["tanh", "relu"] = "tanh"
+    """Of the dense layers."""
+    normalize: bool = True
+    """Standardise vector observations by running statistics, or else by their bounds."""
+    critic: Literal["observation", "state"] = "observation"
+    """What the critic's own network sees. `state` is the environment's `info["critic_state"]`."""
+    state_dense: list[Size] = [128, 128]
+    """The layers of a critic that sees the state."""
+    initial_std: float = Field(1.0, gt=0)
+    """Of continuous actions, where ±1 spans their bounds."""

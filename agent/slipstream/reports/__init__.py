@@ -1,0 +1,1 @@
+"""Pictures, videos and the HTML report of stored runs."""

@@ -1,0 +1,81 @@
+"""Everything that defines a run."""
+
+from typing import Any, Literal, Self
+
+import numpy as np
+from pydantic import Field, field_validator, model_validator
+
+from slipstream.algorithms.settings import PPOSettings
+from slipstream.policy.settings import NetworkSettings
+from slipstream.transfer.settings import TransferSettings
+from slipstream_sim.racing.conditions import GROUPS
+from slipstream_sim.racing.settings import RaceSettings, Strengths
+from slipstream_sim.settings import Settings
+
+RACE_ID = "slipstream_sim:Race-v0"
+
+
+class GymConfig(Settings):
+    id: str
+    """Any gymnasium id. `module:Name-v0` imports the module first."""
+    count: int = Field(16, ge=1, le=4096)
+    """Environments stepped side by side."""
+    kwargs: dict[str, Any] = {}
+    """Passed to `gymnasium.make`."""
+
+
+class RaceConfig(RaceSettings):
+    id: Literal["slipstream_sim:Race-v0", "Race-v0"] = "slipstream_sim:Race-v0"
+    """The default environment."""
+    count: int = Field(64, ge=1, le=4096)
+    """Cars stepped side by side."""
+    randomize: Strengths = dict.fromkeys(GROUPS, 1.0)
+    lap_truncates: bool = True
+
+
+class EvaluationSettings(Settings):
+    every: int = Field(10, ge=1)
+    """Iterations between the evaluations that choose the best policy."""
+    episodes: int = Field(20, ge=1, le=100_000)
+    """Per evaluation."""
+    max_steps: int = Field(30_000, ge=1)
+    """Where an episode is cut short if the environment never ends it."""
+
+
+class Config(Settings):
+    name: str = Field("run", pattern=r"^[^/\\]+$")
+    """The preset's or file's name; `runs/NAME` is the default run folder."""
+    seed: int = Field(0, ge=0)
+    """Fixes the whole run, on one machine and number of threads."""
+    steps: int = Field(200_000, ge=1)
+    """Train until an iteration reaches this many environment steps, teachers' included."""
+    device: Literal["auto", "cpu", "cuda"] = "auto"
+    """`auto` takes a GPU for networks that see images, if there is one."""
+    threads: int | None = Field(None, ge=1, le=1024)
+    """For torch. `null` is one for vector observations, and up to eight for images."""
+    checkpoint_s: float = Field(30.0, ge=0)
+    """The longest time between checkpoints. Each evaluation makes one too."""
+    env: RaceConfig | GymConfig = RaceConfig()
+    network: NetworkSettings = NetworkSettings()
+    ppo: PPOSettings = PPOSettings()
+    transfer: TransferSettings = TransferSettings()
+    evaluation: EvaluationSettings = EvaluationSettings()
+
+    @field_validator("env", mode="wrap")
+    @classmethod
+    def _by_id(cls, value: Any, _: Any) -> RaceConfig | GymConfig:
+        if isinstance(value, RaceConfig | GymConfig):
+            return value
+        racing = not isinstance(value, dict) or value.get("id", RACE_ID) in (RACE_ID, "Race-v0")
+        return (RaceConfig if racing else GymConfig).model_validate(value)
+
+    @model_validator(mode="after")
+    def _state_is_available(self) -> Self:
+        if self.ppo.state_weight and self.network.critic != "state":
+            raise ValueError("ppo.state_weight needs network.critic=state; set it to 0 otherwise")
+        return self
+
+    def seed_for(self, purpose: str) -> int:
+        """A seed that shares nothing with those of other purposes or other runs."""
+        entropy = np.random.SeedSequence([self.seed, *purpose.encode()])
+        return int(entropy.generate_state(1)[0] >> 1)

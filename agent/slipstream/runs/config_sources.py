@@ -1,0 +1,137 @@
+"""Building a config from a preset, a file and overrides."""
+
+import copy
+import os
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from importlib import resources
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from slipstream.errors import InputError
+from slipstream.runs import yaml_files
+from slipstream.runs.config import Config
+from slipstream_sim.racing.tracks.files import is_track_file
+from slipstream_sim.settings import as_list, unknown
+
+Source: TypeAlias = str | os.PathLike[str] | Mapping[str, Any]
+"""A preset's name, a YAML file, a run folder, a gymnasium id, or the settings themselves."""
+Values: TypeAlias = dict[str, Any]
+
+_PATH_KEYS = {"env": "track", "transfer": "teachers"}
+_MAY_CHANGE_ON_RESUME = ("name", "steps", "device", "threads", "checkpoint_s")
+
+
+def presets() -> dict[str, Path]:
+    files = resources.files("slipstream_configs").iterdir()
+    return {Path(str(file)).stem: Path(str(file)) for file in files if file.name.endswith(".yaml")}
+
+
+def parse_overrides(words: Sequence[str]) -> Values:
+    """`key=value` words from a command line. Values are YAML."""
+    overrides = {}
+    for word in words:
+        key, equals, text = word.partition("=")
+        if not (key and equals):
+            raise InputError(f"expected key=value, got {word!r}")
+        # A lone path is taken as it is, even where YAML would see a number or a comment in it.
+        verbatim = tuple(key.split(".")) in _PATH_KEYS.items() and not text.startswith("[")
+        overrides[key] = text if verbatim else yaml_files.parse(text, word)
+    return overrides
+
+
+def build_config(source: Source, overrides: Mapping[str, Any]) -> Config:
+    preset, own = _read(source)
+    return _finish(_merge(preset, own), overrides)
+
+
+def with_overrides(config: Config, overrides: Mapping[str, Any]) -> Config:
+    return _finish(config.model_dump(mode="json"), overrides)
+
+
+def resumed_config(stored: Config, source: Source, overrides: Mapping[str, Any]) -> Config:
+    """The run's own settings, but for those that may change. Any other change is refused."""
+    preset, own = _read(source)
+    if not own and preset["name"] != stored.name:
+        raise InputError(f"the run to resume was started from {stored.name}, not {preset['name']}")
+    before = stored.model_dump(mode="json")
+    config = _finish(_merge(before, own), overrides)
+    for key, was, now in _differences(before, config.model_dump(mode="json")):
+        if key not in _MAY_CHANGE_ON_RESUME:
+            raise InputError(f"{key} cannot change on resume: the run has {was}, not {now}")
+    return config
+
+
+def _read(source: Source) -> tuple[Values, Values]:
+    """The values of the preset that a source is or builds on, and those that it sets itself."""
+    if isinstance(source, Mapping):
+        own = _anchored(copy.deepcopy(dict(source)), Path.cwd())
+    elif (name := os.fspath(source)) in presets() and isinstance(source, str):
+        return _preset(name), {}
+    elif (path := Path(name).expanduser()).exists() or path.suffix.lower() in (".yaml", ".yml"):
+        path = path / "config.yaml" if path.is_dir() else path
+        own = {"name": path.stem} | _anchored(yaml_files.read_mapping(path), path.parent)
+    elif match := re.fullmatch(r"(?:.*[:/])?(.+-v\d+)", name):
+        return {"name": match[1], "env": {"id": name}}, {}
+    else:
+        raise InputError(unknown("config", name, [*sorted(presets()), "a YAML file"]))
+    return (_preset(own.pop("base")) if "base" in own else {"name": "run"}), own
+
+
+def _preset(name: object) -> Values:
+    if str(name) not in presets():
+        raise InputError(unknown("preset", name, sorted(presets())))
+    return _merge(*_read(presets()[str(name)]))
+
+
+def _merge(below: Values, above: Values) -> Values:
+    """Sections merge key by key. A value inside a section, such as a reward, is replaced whole."""
+    merged = copy.deepcopy(below)
+    for key, value in above.items():
+        both = isinstance(value, Mapping) and isinstance(merged.get(key), Mapping)
+        merged[key] = merged[key] | dict(value) if both else value
+    return merged
+
+
+def _finish(values: Values, overrides: Mapping[str, Any]) -> Config:
+    paths = {tuple(key.split(".")): value for key, value in overrides.items()}
+    for (section, *keys), value in paths.items():
+        if len(keys) < 2:
+            values = _merge(values, {section: {keys[0]: value} if keys else value})
+    config = Config.parse(_anchored(values, Path.cwd()))
+
+    # Deeper keys go into the checked config, in which shorthands such as a task's name are spelled out.
+    values = config.model_dump(mode="json")
+    for path, value in paths.items():
+        if len(path) > 2:
+            node = values
+            for depth, key in enumerate(path[:-1], start=1):
+                if not isinstance(node := node.setdefault(key, {}), dict):
+                    raise InputError(f"{'.'.join(path[:depth])} has no keys; set it as a whole")
+            node[path[-1]] = value
+    return Config.parse(values)
+
+
+def _anchored(values: Values, folder: Path) -> Values:
+    """Make the paths of tracks and teachers absolute, so that a run works from any folder."""
+
+    def anchor(item: Any, key: str) -> Any:
+        if not isinstance(item, str | os.PathLike) or (key == "track" and not is_track_file(str(item))):
+            return item
+        return str((folder / Path(item).expanduser()).resolve())
+
+    for section, key in _PATH_KEYS.items():
+        if isinstance(values.get(section), Mapping) and key in values[section]:
+            items = [anchor(item, key) for item in as_list(values[section][key])]
+            values[section] = {**values[section], key: items}
+    return values
+
+
+def _differences(was: Values, now: Values) -> Iterator[tuple[str, Any, Any]]:
+    for key, before in was.items():
+        if isinstance(before, dict):
+            for inner, value in before.items():
+                if value != now[key].get(inner):
+                    yield f"{key}.{inner}", value, now[key].get(inner)
+        elif before != now[key]:
+            yield key, before, now[key]

@@ -1,0 +1,89 @@
+"""Vector environments for a config, each able to save and restore its state."""
+
+from collections.abc import Mapping
+from typing import Any, TypeAlias
+
+import gymnasium
+import numpy as np
+from gymnasium.vector import AutoresetMode, SyncVectorEnv, VectorEnv
+
+from slipstream.errors import InputError
+from slipstream.policy.settings import NetworkSettings
+from slipstream.policy.spec import STATE, Action, Input, PolicySpec, describe_action, describe_inputs
+from slipstream.runs.config import RACE_ID, GymConfig, RaceConfig
+
+Envs: TypeAlias = VectorEnv[Any, Any, Any]
+
+
+def open_envs(config: RaceConfig | GymConfig, count: int, render: bool = False) -> Envs:
+    """Environments that reset only when told to."""
+    if isinstance(config, RaceConfig):
+        settings = config.model_dump(exclude={"id", "count"})
+        return gymnasium.make_vec(RACE_ID, count, autoreset_mode=AutoresetMode.DISABLED, **settings)
+    kwargs = config.kwargs | ({"render_mode": "rgb_array"} if render else {})
+    try:
+        return _JournalledEnvs(
+            [lambda: _Journal(gymnasium.make(config.id, **kwargs))] * count,
+            autoreset_mode=AutoresetMode.DISABLED,
+        )
+    except (gymnasium.error.Error, ImportError, TypeError) as error:
+        if isinstance(error, gymnasium.error.DependencyNotInstalled) and "mujoco" in str(error):
+            raise InputError(
+                f"{config.id} needs MuJoCo: run pip install '.[mujoco]' in Slipstream's folder"
+            ) from None
+        raise InputError(f"env {config.id}: {str(error).splitlines()[0]}") from None
+
+
+def describe_spaces(envs: Envs) -> tuple[dict[str, Input], Action]:
+    action = describe_action(envs.single_action_space, getattr(envs, "controls", None))
+    return describe_inputs(envs.single_observation_space), action
+
+
+def policy_spec(envs: Envs, network: NetworkSettings) -> PolicySpec:
+    state_size = 0
+    if network.critic == "state":
+        _, info = envs.reset(seed=0)
+        if STATE not in info:
+            raise InputError(f"network.critic=state needs an environment whose info has {STATE!r}")
+        state_size = info[STATE].shape[1]
+    inputs, action = describe_spaces(envs)
+    return PolicySpec(inputs=inputs, action=action, state_size=state_size, network=network)
+
+
+class _Journal(gymnasium.Wrapper[Any, Any, Any, Any]):
+    """Seeds every episode and notes its actions, so that replaying them restores its state."""
+
+    def __init__(self, env: gymnasium.Env[Any, Any]) -> None:
+        super().__init__(env)
+        self._seed, self._episode = 0, 0
+        self._actions: list[Any] = []
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Any, dict[str, Any]]:
+        self._seed, self._episode = (self._seed, self._episode + 1) if seed is None else (seed, 0)
+        self._actions = []
+        state = np.random.SeedSequence([self._seed, self._episode]).generate_state(1)
+        return self.env.reset(seed=int(state[0] >> 1), options=options or None)
+
+    def step(self, action: Any) -> Any:
+        self._actions.append(action.copy())
+        return self.env.step(action)
+
+    def snapshot(self) -> dict[str, Any]:
+        return {"seed": self._seed, "episode": self._episode, "actions": np.array(self._actions)}
+
+    def restore(self, snapshot: Mapping[str, Any]) -> None:
+        self._seed, self._episode = snapshot["seed"], snapshot["episode"] - 1
+        self.reset()
+        for action in snapshot["actions"]:
+            self.step(action)
+
+
+class _JournalledEnvs(SyncVectorEnv):
+    def snapshot(self) -> list[dict[str, Any]]:
+        return list(self.call("snapshot"))
+
+    def restore(self, snapshots: list[dict[str, Any]]) -> None:
+        for env, snapshot in zip(self.envs, snapshots, strict=True):
+            env.get_wrapper_attr("restore")(snapshot)

@@ -1,0 +1,79 @@
+"""Playing the deterministic policy for whole episodes."""
+
+from collections.abc import Mapping
+from typing import Any, cast
+
+import numpy as np
+from gymnasium.vector import SyncVectorEnv
+
+from slipstream.errors import InputError
+from slipstream.policy.policy import Policy
+from slipstream.runs.config import EvaluationSettings
+from slipstream.runs.environments import Envs
+from slipstream_sim.arrays import Flags, Floats
+
+FILMED_STEPS = 3000
+
+
+class Scorecard:
+    """Follows one evaluation. Environments with more to tell extend it."""
+
+    def __init__(self, envs: Envs) -> None:
+        self.envs = envs
+        self.returns: list[float] = []
+
+    def observe(self, observation: Any, info: Mapping[str, Any], running: Flags) -> None:
+        """See one step, in which only the episodes marked as running count."""
+
+    def close_round(self, returns: Floats) -> None:
+        """The episodes of the first `len(returns)` environments are over."""
+        self.returns += returns.tolist()
+
+    def summary(self) -> dict[str, Any]:
+        return {"episodes": len(self.returns), "mean_return": float(np.mean(self.returns))}
+
+    def rank(self) -> list[float]:
+        """Greater is better."""
+        return [float(np.mean(self.returns))]
+
+    def recording(self) -> dict[str, Any]:
+        """What a report draws."""
+        return {}
+
+
+class FilmCard(Scorecard):
+    """Also keeps what the first environment renders during its first episode."""
+
+    def __init__(self, envs: Envs) -> None:
+        super().__init__(envs)
+        self._frames: list[Any] = []
+
+    def observe(self, observation: Any, info: Mapping[str, Any], running: Flags) -> None:
+        if running[0] and not self.returns and len(self._frames) < FILMED_STEPS:
+            try:
+                self._frames.append(cast(SyncVectorEnv, self.envs).envs[0].render())
+            except Exception as error:  # Each environment's renderer fails in its own way.
+                raise InputError(f"the environment cannot render a video: {error}") from error
+
+    def recording(self) -> dict[str, Any]:
+        return {"film": self._frames, "fps": self.envs.metadata.get("render_fps", 30)}
+
+
+def play(policy: Policy, card: Scorecard, settings: EvaluationSettings, seed: int) -> None:
+    """Fill in the card, in rounds of one episode per environment."""
+    envs = card.envs
+    while (left := settings.episodes - len(card.returns)) > 0:
+        observation, _ = envs.reset(seed=seed + len(card.returns))
+        running = np.arange(envs.num_envs) < left
+        returns = np.zeros(envs.num_envs)
+        for _ in range(settings.max_steps):
+            observation, rewards, terminated, truncated, info = envs.step(policy.act(observation))
+            returns += np.where(running, rewards, 0.0)
+            card.observe(observation, info, running)
+            ended = terminated | truncated
+            running = running & ~ended
+            if not running.any():
+                break
+            if ended.any():
+                observation, _ = envs.reset(options={"reset_mask": ended})
+        card.close_round(returns[:left])

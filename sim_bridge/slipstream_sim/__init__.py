@@ -1,0 +1,27 @@
+"""Slipstream's environments. Importing this package registers `Race-v0` with gymnasium."""
+
+from typing import TYPE_CHECKING
+
+import gymnasium
+
+from slipstream_sim.errors import InputError
+
+if TYPE_CHECKING:
+    from slipstream_sim.racing.tracks.track import Track
+
+__all__ = ["InputError", "Track"]
+
+gymnasium.register(
+    "Race-v0",
+    entry_point="slipstream_sim.racing.env:RaceEnv",
+    vector_entry_point="slipstream_sim.racing.vector_env:RaceVectorEnv",
+)
+
+
+def __getattr__(name: str) -> object:
+    # Track brings in numba, which reading a config should not have to wait for.
+    if name == "Track":
+        from slipstream_sim.racing.tracks.track import Track
+
+        return Track
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,0 +1,1 @@
+"""The race, whatever simulates it: tracks, vehicle, rules, traffic and rewards."""

@@ -1,0 +1,54 @@
+"""What stands and is painted in the world, as every simulator builds it."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from slipstream_sim.racing.tracks.track import Track
+from slipstream_sim.racing.vehicle import VEHICLE
+
+
+class Block(NamedTuple):
+    """An upright cuboid in its object's frame."""
+
+    x_m: float
+    y_m: float
+    length_m: float
+    width_m: float
+    bottom_m: float
+    top_m: float
+    shade: float
+    """Brightness, relative to the object's."""
+
+
+class Prop(NamedTuple):
+    """A kind of object on the track."""
+
+    blocks: tuple[Block, ...]
+    """From the ground up."""
+    crash_length_m: float
+    crash_width_m: float
+
+
+BOX = Prop((Block(0.0, 0.0, 0.4, 0.3, 0.0, 0.25, 1.0),), crash_length_m=0.5, crash_width_m=0.4)
+
+_WHEELS = tuple(
+    Block(along * VEHICLE.wheelbase_m, across * VEHICLE.wheel_track_m, 0.072, 0.03, 0.0, 0.05, 0.1)
+    for along in (-0.5, 0.5)
+    for across in (-0.5, 0.5)
+)
+# The body reaches above the lidar's plane.
+_BODY = Block(0.0, 0.0, VEHICLE.length_m, VEHICLE.width_m, 0.05, 0.2, 1.0)
+BOT = Prop((*_WHEELS, _BODY), VEHICLE.length_m, VEHICLE.width_m)
+
+
+@dataclass(frozen=True)
+class Scene:
+    """All that stays the same from one episode to the next. Each car has a world to itself."""
+
+    cars: int
+    tracks: tuple[Track, ...]
+    cameras: int
+    lidar: bool
+    prop: Prop
+    objects: int
+    """How many of `prop` each car shares its track with."""

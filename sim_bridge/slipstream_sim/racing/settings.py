@@ -1,0 +1,114 @@
+"""The keyword arguments of `Race-v0`."""
+
+import os
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, field_validator, model_validator
+
+from slipstream_sim.racing.conditions import GROUPS
+from slipstream_sim.racing.rewards import FEATURES, TASKS
+from slipstream_sim.racing.vehicle import VEHICLE
+from slipstream_sim.settings import Settings, as_list, unknown
+
+_PAPER_ACTIONS = [(steering, speed) for steering in (-30, -15, 0, 15, 30) for speed in (0.8, 1.6)]
+MAX_OBJECTS = 64
+
+Steering = Annotated[float, Field(ge=-VEHICLE.max_steering_deg, le=VEHICLE.max_steering_deg)]
+Speed = Annotated[float, Field(ge=0)]
+Strengths = dict[str, Annotated[float, Field(ge=0, le=1)]]
+
+
+class ContinuousActions(Settings):
+    steering_deg: tuple[Steering, Steering] = (-30.0, 30.0)
+    """What actions −1 and 1 steer."""
+    speed_mps: tuple[Speed, Speed] = (0.8, 1.6)
+    """What actions −1 and 1 drive at."""
+
+    @field_validator("steering_deg", "speed_mps")
+    @classmethod
+    def _ascending(cls, bounds: tuple[float, float]) -> tuple[float, float]:
+        if bounds[0] >= bounds[1]:
+            raise ValueError(f"the low end must come first, got {list(bounds)}")
+        return bounds
+
+
+class RaceSettings(Settings):
+    track: Annotated[list[str], BeforeValidator(as_list), Field(min_length=1)] = ["harbour"]
+    """A built-in name, `random:SEED`, a `.npy` or `.csv` file, or a list of these."""
+    direction: Literal["forward", "reverse", "both"] = "forward"
+    """`forward` follows the order of the track's waypoints."""
+    simulator: str = "twin"
+    """A name in the entry-point group `slipstream.simulators`."""
+    sensors: Annotated[list[Literal["camera", "stereo", "lidar"]], BeforeValidator(as_list)] = [
+        "camera"
+    ]
+    """`camera` or `stereo`, and optionally `lidar`."""
+    actions: Annotated[list[tuple[Steering, Speed]], Field(min_length=1)] | ContinuousActions = (
+        _PAPER_ACTIONS
+    )
+    """A table of `[steering_deg, speed_mps]`, or `continuous`, or continuous ranges."""
+    reward: Annotated[dict[str, float], Field(min_length=1)] = TASKS["centre_line"]
+    """Weights by feature, or the name of a ready-made task."""
+    boxes: int = Field(0, ge=0, le=MAX_OBJECTS)
+    """Static obstacles."""
+    box_layout: Literal["random", "even"] = "random"
+    """`random` draws places and lanes for each episode; `even` alternates lanes at equal gaps."""
+    bots: int = Field(0, ge=0, le=MAX_OBJECTS)
+    """Bot cars, at random places in each episode."""
+    bot_speed_mps: float = Field(0.5, ge=0, le=VEHICLE.max_speed_mps)
+    """Along the centre line."""
+    lane_changes: bool = True
+    """Whether each bot changes lane every 3 to 5 s."""
+    randomize: Strengths = {}
+    """`true`, `false`, one strength from 0 to 1, or a strength per group."""
+    lap_truncates: bool = False
+    """Report a finished lap as truncated, not terminated, so that a learner values driving on."""
+
+    @field_validator("track", mode="before")
+    @classmethod
+    def _paths_as_text(cls, value: Any) -> Any:
+        return [os.fspath(each) if isinstance(each, os.PathLike) else each for each in as_list(value)]
+
+    @field_validator("sensors")
+    @classmethod
+    def _one_camera(cls, sensors: list[str]) -> list[str]:
+        if sensors.count("camera") + sensors.count("stereo") != 1:
+            raise ValueError("needs exactly one of camera and stereo")
+        return sensors
+
+    @field_validator("actions", mode="before")
+    @classmethod
+    def _continuous_by_name(cls, value: Any) -> Any:
+        if isinstance(value, str) and value != "continuous":
+            raise ValueError(f"expected a table of [steering, speed] or continuous, got {value!r}")
+        if isinstance(value, str | dict):
+            return ContinuousActions.parse(value if isinstance(value, dict) else {})
+        return value
+
+    @field_validator("reward", mode="before")
+    @classmethod
+    def _known_features(cls, value: Any) -> Any:
+        if isinstance(value, str):
+            if value not in TASKS:
+                raise ValueError(unknown("task", value, TASKS))
+            return TASKS[value]
+        for name in value if isinstance(value, dict) else ():
+            if name not in FEATURES:
+                raise ValueError(unknown("feature", name, FEATURES))
+        return value
+
+    @field_validator("randomize", mode="before")
+    @classmethod
+    def _known_groups(cls, value: Any) -> Any:
+        if isinstance(value, bool | int | float):
+            return dict.fromkeys(GROUPS, value) if value else {}
+        for name in value if isinstance(value, dict) else ():
+            if name not in GROUPS:
+                raise ValueError(unknown("group", name, GROUPS))
+        return value
+
+    @model_validator(mode="after")
+    def _one_kind_of_object(self) -> Self:
+        if self.boxes and self.bots:
+            raise ValueError("a race has boxes or bots, not both")
+        return self

@@ -1,0 +1,1 @@
+"""Track geometry, and the files and designs that it comes from."""

@@ -1,0 +1,1 @@
+"""The compiled batch simulator: dynamics, camera and lidar."""
