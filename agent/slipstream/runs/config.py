@@ -75,6 +75,12 @@ class Config(Settings):
             raise ValueError("ppo.state_weight needs network.critic=state; set it to 0 otherwise")
         return self
 
+    def unrandomized(self) -> Self:
+        """The same task under nominal conditions."""
+        if not isinstance(self.env, RaceConfig):
+            return self
+        return self.model_copy(update={"env": self.env.model_copy(update={"randomize": {}})})
+
     def seed_for(self, purpose: str) -> int:
         """A seed that shares nothing with those of other purposes or other runs."""
         entropy = np.random.SeedSequence([self.seed, *purpose.encode()])

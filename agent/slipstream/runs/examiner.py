@@ -11,12 +11,6 @@ from slipstream.runs.laps import LapCard
 _MAX_SIDE_BY_SIDE = 256
 
 
-def unrandomized(config: Config) -> Config:
-    if not isinstance(config.env, RaceConfig):
-        return config
-    return config.model_copy(update={"env": config.env.model_copy(update={"randomize": {}})})
-
-
 class Examiner:
     """Owns a set of environments, and plays the same episodes on them each time."""
 

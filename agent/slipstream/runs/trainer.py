@@ -12,12 +12,11 @@ import numpy as np
 from slipstream import storage
 from slipstream.algorithms.ppo import PPO
 from slipstream.algorithms.rollout import Collector
-from slipstream.errors import InputError
 from slipstream.policy.policy import Policy
 from slipstream.runs import resources
 from slipstream.runs.config import Config, RaceConfig
 from slipstream.runs.environments import Envs, open_envs, policy_spec
-from slipstream.runs.examiner import Examiner, unrandomized
+from slipstream.runs.examiner import Examiner
 from slipstream.runs.folder import RunFolder, find_policy
 from slipstream.runs.logbook import Logbook
 from slipstream.transfer.methods import METHODS
@@ -56,7 +55,7 @@ class Trainer:
         self._learner = PPO(self.policy, config.ppo, config.seed_for("minibatches"))
         method = METHODS[config.transfer.chosen_method]
         self._method = method(self._learner, self._open_collector, teachers, config.transfer)
-        self._examiner = stack.enter_context(closing(Examiner(unrandomized(config), "validation")))
+        self._examiner = stack.enter_context(closing(Examiner(config.unrandomized(), "validation")))
 
     def restore(self, checkpoint: Path) -> None:
         stored = storage.load(checkpoint, "checkpoint")
@@ -130,19 +129,16 @@ class Trainer:
         return scores | {"time/evaluation": round(time.perf_counter() - began, 4)}
 
     def _save(self, folder: RunFolder) -> None:
-        self.policy.save(folder.last_policy)
         checkpoint = {
             "progress": asdict(self.progress),
             "learner": self._learner.snapshot(),
             "collectors": {name: each.snapshot() for name, each in self._collectors.items()},
         }
         storage.save(folder.checkpoint, "checkpoint", checkpoint)
+        self.policy.save(folder.last_policy)
 
     def _load_teacher(self, source: str) -> Policy:
-        try:
-            teacher = Policy.load(find_policy(source))
-        except InputError as error:
-            raise InputError(f"teacher {error}") from None
+        teacher = Policy.load(find_policy(source))
         teacher.require_fit(self._spec.inputs, self._spec.action, who=f"teacher {source}")
         return teacher
 

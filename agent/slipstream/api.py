@@ -1,0 +1,155 @@
+"""What the commands do, as functions.
+
+torch takes seconds to import, so each function first checks all that it can without it.
+"""
+
+import os
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack, closing
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from slipstream.errors import InputError, TrainingError
+from slipstream.runs import config_sources
+from slipstream.runs.config import Config
+from slipstream.runs.config_sources import Source
+from slipstream.runs.folder import RunFolder, find_policy
+
+if TYPE_CHECKING:
+    from slipstream.policy.policy import Policy
+
+__all__ = ["InputError", "TrainingError", "evaluate", "export", "load_policy", "report", "train"]
+
+Location: TypeAlias = str | os.PathLike[str]
+Watcher: TypeAlias = Callable[[Config, Mapping[str, Any]], bool | None]
+
+
+def train(
+    config: Source,
+    overrides: Mapping[str, Any] | None = None,
+    *,
+    out: Location | None = None,
+    resume: bool = False,
+    watch: Watcher | None = None,
+    **settings: Any,
+) -> Path:
+    """Train a policy, write the report, and return the run folder.
+
+    `config` is a preset, a YAML file, a gymnasium id or a mapping. `overrides` takes dotted keys
+    such as `"env.track"`, and top-level keys such as `seed` also work as keyword arguments.
+    `watch` is called with the config and each iteration's metrics; returning `False` saves and
+    stops the run. So does Ctrl-C, which then raises `KeyboardInterrupt`.
+    """
+    from slipstream.runs.interrupts import deferred_interrupts
+    from slipstream.runs.preflight import check_inputs
+
+    overrides = {**(overrides or {}), **settings}
+    if resume:
+        if out is None and (isinstance(config, Mapping) or not Path(config).is_dir()):
+            raise InputError("say which run to resume: slipstream train RUN --resume")
+        folder = RunFolder(out or str(config))
+        resolved = config_sources.resumed_config(folder.read_config(), config, overrides)
+    else:
+        resolved = config_sources.build_config(config, overrides)
+        folder = RunFolder(out) if out else RunFolder.unused(resolved.name)
+        folder.require_empty()
+    check_inputs(resolved)
+
+    from slipstream.runs.trainer import Trainer
+
+    with ExitStack() as stack:
+        trainer = Trainer(resolved, stack)
+        stack.enter_context(folder.locked())
+        if not resume:
+            folder.require_empty()  # Another command may have got there while we were starting.
+        elif folder.checkpoint.exists():
+            trainer.restore(folder.checkpoint)
+        elif folder.last_policy.exists():
+            raise InputError(f"{folder.path} cannot be resumed: {folder.checkpoint.name} is missing")
+
+        with deferred_interrupts(f"saved in {folder.path}") as interrupted:
+            trainer.run(
+                folder,
+                lambda row: not ((watch and watch(resolved, row) is False) or interrupted.is_set()),
+            )
+    report(folder.path)
+    return folder.path
+
+
+def evaluate(
+    run: Location,
+    overrides: Mapping[str, Any] | None = None,
+    *,
+    episodes: int | None = None,
+    video: Location | None = None,
+    **settings: Any,
+) -> dict[str, Any]:
+    """Score a run's best policy, or one of its policy files, on episodes that it has not seen.
+
+    Randomisation is off unless `env.randomize` is among the overrides.
+    """
+    from slipstream.runs.preflight import check_output, check_tracks
+
+    policy_file = find_policy(run)
+    config = RunFolder(policy_file.parent).read_config().unrandomized()
+    counted = {} if episodes is None else {"evaluation.episodes": episodes}
+    config = config_sources.with_overrides(config, {**(overrides or {}), **settings, **counted})
+    check_tracks(config)
+    video_file = check_output(video, (".mp4", ".webm", ".gif")) if video else None
+
+    from slipstream.runs import resources
+    from slipstream.runs.examiner import Examiner
+
+    policy = load_policy(policy_file)
+    # A run that was trained on a GPU should evaluate on a machine without one.
+    if "device" in {**(overrides or {}), **settings}:
+        policy.to(resources.choose_device(config, policy.spec))
+    with (
+        resources.using_threads(config, policy.spec),
+        closing(Examiner(config, "test", film=video is not None)) as examiner,
+    ):
+        card = examiner.examine(policy)
+    if video_file:
+        from slipstream.reports.video import write_video
+
+        write_video(card.recording(), video_file)
+    return card.summary()
+
+
+def load_policy(run: Location) -> "Policy":
+    """A run's best policy, or a policy file, frozen and on the CPU. Call its `act`."""
+    path = find_policy(run)
+
+    from slipstream.policy.policy import Policy
+
+    return Policy.load(path)
+
+
+def export(run: Location, *, format: str = "onnx", out: Location | None = None) -> Path:
+    """Write a run's best policy for use without Slipstream, by default into the run folder."""
+    from slipstream.runs.preflight import check_output
+
+    if format != "onnx":
+        raise InputError(f"unknown format {format!r}; choose from onnx")
+    policy_file = find_policy(run)
+    path = check_output(out or policy_file.with_name("policy.onnx"), (".onnx",))
+
+    from slipstream.exporters.onnx_model import export_onnx
+
+    export_onnx(load_policy(policy_file), path)
+    return path
+
+
+def report(*runs: Location, out: Location | None = None) -> Path:
+    """Write one self-contained HTML page on one run, or comparing several."""
+    from slipstream.reports.page import write_report
+    from slipstream.reports.stored_run import StoredRun
+    from slipstream.runs.preflight import check_output
+
+    if not runs:
+        raise InputError("name at least one run")
+    stored = StoredRun.open_all([RunFolder(run) for run in runs])
+    default = stored[0].folder.report if len(runs) == 1 else stored[0].folder.path / "comparison.html"
+    path = check_output(out or default, (".html", ".htm"))
+    write_report(stored, path)
+    return path

@@ -1,0 +1,73 @@
+"""Progress and results in the terminal."""
+
+import time
+from collections.abc import Mapping
+from datetime import timedelta
+from pathlib import Path
+from typing import Any, Self
+
+from rich import progress as bars
+from rich.console import Console
+
+from slipstream import storage
+from slipstream.runs.config import Config
+from slipstream.runs.folder import RunFolder
+
+_LOG_EVERY_S = 5.0
+
+
+def describe_scores(scores: Mapping[str, Any]) -> str:
+    episodes, mean = scores["episodes"], f"mean return {scores['mean_return']:.1f}"
+    if "completion_rate" not in scores:
+        return f"{mean} over {episodes} episodes"
+    parts = [f"{round(scores['completion_rate'] * episodes)} clean laps in {episodes}"]
+    if scores["lap_time_s"] is not None:
+        parts.append(f"median {scores['lap_time_s']:.2f} s")
+    if scores["crash_rate"]:
+        parts.append(f"{round(scores['crash_rate'] * episodes)} crashed")
+    return ", ".join([*parts, mean])
+
+
+def show_run(path: Path) -> None:
+    folder = RunFolder(path)
+    best = storage.load(folder.best_evaluation, "evaluation")
+    print(f"Best policy, at step {best['steps']:,}: {describe_scores(best['summary'])}")
+    print(f"Run: {folder.path}\nReport: {folder.report}")
+
+
+class LiveProgress:
+    """A bar in a terminal, and a line every few seconds in a log."""
+
+    def __init__(self) -> None:
+        self._console = Console(stderr=True)
+        self._bar = bars.Progress(
+            bars.BarColumn(20),
+            bars.TextColumn("{task.description}", markup=False),
+            console=self._console,
+            disable=not self._console.is_terminal,
+        )
+        self._task = self._bar.add_task("starting (the first run compiles the simulator)", total=None)
+        self._logged_at = time.monotonic()
+        self._laps = ""
+
+    def __enter__(self) -> Self:
+        self._bar.start()
+        return self
+
+    def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
+        # A refusal at the start should leave nothing on the screen but its own line.
+        self._bar.live.transient = self._bar.tasks[0].total is None
+        self._bar.live.stop()
+
+    def show(self, config: Config, row: Mapping[str, Any]) -> None:
+        rate = row["steps"] / row["seconds"]
+        left = timedelta(seconds=round(max(config.steps - row["steps"], 0) / rate))
+        if "eval/completion_rate" in row:
+            self._laps = f"  clean laps {row['eval/completion_rate']:.0%}"
+        mean = "" if row["mean_return"] is None else f"  return {row['mean_return']:.1f}"
+        line = f"{row['steps']:,}/{config.steps:,} steps  {left} left{mean}{self._laps}"
+        self._bar.update(self._task, total=config.steps, completed=row["steps"], description=line)
+        due = time.monotonic() - self._logged_at >= _LOG_EVERY_S or row["steps"] >= config.steps
+        if self._bar.disable and due:
+            self._console.out(line, highlight=False)
+            self._logged_at = time.monotonic()

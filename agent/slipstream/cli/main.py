@@ -1,0 +1,104 @@
+"""The commands. Each imports what it needs when it runs, so that `--help` is instant."""
+
+import json
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import slipstream
+
+app = typer.Typer(
+    help="Train camera-driven racing policies, transfer them to new tasks, and export them.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+
+Run = Annotated[Path, typer.Argument(metavar="RUN", help="A run folder, or a policy file in one.")]
+Overrides = Annotated[
+    list[str] | None,
+    typer.Argument(metavar="[KEY=VALUE]...", help="Settings, such as seed=1 env.track=oval."),
+]
+
+
+@contextmanager
+def _one_line_errors() -> Iterator[None]:
+    try:
+        yield
+    except (slipstream.InputError, slipstream.TrainingError, OSError) as error:
+        typer.echo(f"error: {' '.join(str(error).splitlines())}", err=True)
+        raise typer.Exit(2 if isinstance(error, slipstream.InputError) else 1) from None
+    except KeyboardInterrupt as interrupt:
+        advice = f"; {interrupt}, carry on with --resume" if interrupt.args else ""
+        typer.echo(f"Stopped{advice}", err=True)
+        raise typer.Exit(130) from None
+
+
+@app.command()
+def train(
+    config: Annotated[
+        str,
+        typer.Argument(
+            metavar="CONFIG",
+            help="A preset (time_trial, obstacles, head_to_bot, reacher, ant), a YAML file, "
+            "a gymnasium id, or a run folder to resume.",
+        ),
+    ],
+    overrides: Overrides = None,
+    out: Annotated[Path | None, typer.Option(help="The run folder. [default: runs/NAME]")] = None,
+    resume: Annotated[bool, typer.Option("--resume", help="Carry on a stopped run.")] = False,
+) -> None:
+    """Train a policy. Ctrl-C saves and stops."""
+    from slipstream.cli.display import LiveProgress, show_run
+    from slipstream.runs.config_sources import parse_overrides
+
+    with _one_line_errors():
+        settings = parse_overrides(overrides or [])
+        with LiveProgress() as progress:
+            run = slipstream.train(config, settings, out=out, resume=resume, watch=progress.show)
+        show_run(run)
+
+
+@app.command()
+def evaluate(
+    run: Run,
+    overrides: Overrides = None,
+    episodes: Annotated[int | None, typer.Option(help="[default: 20]")] = None,
+    video: Annotated[Path | None, typer.Option(help="Film the first: .mp4, .webm or .gif.")] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+) -> None:
+    """Score the best policy on episodes that it has not seen."""
+    from slipstream.cli.display import describe_scores
+    from slipstream.runs.config_sources import parse_overrides
+
+    # Whatever an environment prints must not end up in the JSON.
+    with _one_line_errors(), redirect_stdout(sys.stderr):
+        settings = parse_overrides(overrides or [])
+        scores = slipstream.evaluate(run, settings, episodes=episodes, video=video)
+    typer.echo(json.dumps(scores) if as_json else describe_scores(scores))
+
+
+@app.command()
+def export(
+    run: Run,
+    format: Annotated[str, typer.Option(help="The kind of file.")] = "onnx",
+    out: Annotated[Path | None, typer.Option(help="[default: RUN/policy.onnx]")] = None,
+) -> None:
+    """Write the best policy as a file that runs without Slipstream."""
+    with _one_line_errors():
+        typer.echo(slipstream.export(run, format=format, out=out))
+
+
+@app.command()
+def report(
+    runs: Annotated[list[Path], typer.Argument(metavar="RUN...", help="Run folders.")],
+    out: Annotated[Path | None, typer.Option(help="[default: in the first run's folder]")] = None,
+) -> None:
+    """Write an HTML report of one run, or one that compares several."""
+    with _one_line_errors():
+        typer.echo(slipstream.report(*runs, out=out))
