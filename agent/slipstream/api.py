@@ -65,7 +65,9 @@ def train(
         elif folder.checkpoint.exists():
             trainer.restore(folder.checkpoint)
         elif folder.last_policy.exists():
-            raise InputError(f"{folder.path} cannot be resumed: {folder.checkpoint.name} is missing")
+            raise InputError(
+                f"{folder.path} cannot be resumed: {folder.checkpoint.name} is missing"
+            )
 
         with deferred_interrupts(f"saved in {folder.path}") as interrupted:
             trainer.run(
@@ -149,7 +151,9 @@ def report(*runs: Location, out: Location | None = None) -> Path:
     if not runs:
         raise InputError("name at least one run")
     stored = StoredRun.open_all([RunFolder(run) for run in runs])
-    default = stored[0].folder.report if len(runs) == 1 else stored[0].folder.path / "comparison.html"
+    default = (
+        stored[0].folder.report if len(runs) == 1 else stored[0].folder.path / "comparison.html"
+    )
     path = check_output(out or default, (".html", ".htm"))
     write_report(stored, path)
     return path

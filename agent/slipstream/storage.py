@@ -72,7 +72,8 @@ def load(path: Path, kind: str) -> dict[str, Any]:
     if _checksum(metadata.get("content", ""), arrays) != metadata.get("crc32"):
         raise InputError(f"{path} is damaged: its checksum does not match")
     tree: dict[str, Any] = json.loads(
-        metadata["content"], object_hook=lambda node: arrays[node[_ARRAY]] if _ARRAY in node else node
+        metadata["content"],
+        object_hook=lambda node: arrays[node[_ARRAY]] if _ARRAY in node else node,
     )
     return tree
 

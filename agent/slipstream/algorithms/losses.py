@@ -27,7 +27,10 @@ class Batch(NamedTuple):
         return Batch(
             inputs,
             inputs if shared else [_take(part, rows) for part in self.critic_inputs],
-            *(_take(part, rows) for part in self[2:6]),  # type: ignore[arg-type]
+            self.actions[rows],
+            self.log_probs[rows],
+            self.advantages[rows],
+            self.returns[rows],
             [_take(part, rows) for part in self.targets],
         )
 

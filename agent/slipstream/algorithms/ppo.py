@@ -37,7 +37,7 @@ class PPO:
 
     @torch.no_grad()
     def digest_own(self, rollout: Rollout) -> Batch:
-        """Learn the scale of the policy's own observations and returns, and standardise advantages."""
+        """Learn the scale of our own observations and returns, and standardise advantages."""
         policy = self.policy
         for senses in filter(None, (policy.senses, policy.state_senses)):
             senses.update(rollout.observations)
@@ -127,7 +127,7 @@ class PPO:
     def _descend(self, loss: Tensor) -> None:
         # Adam skips parameters without a gradient, so a loss that ignores the critic leaves it be.
         self._optimizer.zero_grad(set_to_none=True)
-        loss.backward()  # type: ignore[no-untyped-call]
+        loss.backward()
         norm = torch.nn.utils.clip_grad_norm_(
             self._parameters, self.settings.max_grad_norm, foreach=True
         )

@@ -46,7 +46,9 @@ class LiveProgress:
             console=self._console,
             disable=not self._console.is_terminal,
         )
-        self._task = self._bar.add_task("starting (the first run compiles the simulator)", total=None)
+        self._task = self._bar.add_task(
+            "starting (the first run compiles the simulator)", total=None
+        )
         self._logged_at = time.monotonic()
         self._laps = ""
 

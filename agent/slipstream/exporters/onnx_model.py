@@ -99,7 +99,9 @@ def _verify(model: bytes, driver: _Driver, probes: dict[str, Tensor]) -> None:
             (exported,) = session.run(None, {name: part.numpy() for name, part in batch.items()})
             distribution = policy(batch)
             expected = driver.express(policy.head.mode(distribution)).numpy()
-            agrees = np.isclose(exported, expected, _TOLERANCE, _TOLERANCE).reshape(len(expected), -1)
+            agrees = np.isclose(exported, expected, _TOLERANCE, _TOLERANCE).reshape(
+                len(expected), -1
+            )
             wrong = ~agrees.all(axis=1)
             if (policy.spec.action.choices or 0) > 1:
                 # Rounding may break a tie between two choices either way.

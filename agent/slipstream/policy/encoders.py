@@ -14,7 +14,7 @@ Layer = TypeVar("Layer", nn.Linear, nn.Conv2d)
 
 
 def initialised(layer: Layer, gain: float = math.sqrt(2)) -> Layer:
-    nn.init.orthogonal_(layer.weight, gain)  # type: ignore[arg-type]
+    nn.init.orthogonal_(layer.weight, gain)
     if layer.bias is not None:
         nn.init.zeros_(layer.bias)
     return layer
@@ -56,7 +56,10 @@ def _convolutions(shape: tuple[int, ...], network: NetworkSettings) -> tuple[nn.
             )
         layers.append(initialised(nn.Conv2d(channels, filters, kernel, stride)))
         layers.append(nn.ReLU(inplace=True))
-        channels, height, width = filters, *((side - kernel) // stride + 1 for side in (height, width))
+        channels, height, width = (
+            filters,
+            *((side - kernel) // stride + 1 for side in (height, width)),
+        )
     layers.append(_FlattenChannelsLast())
     return layers.to(memory_format=torch.channels_last), channels * height * width  # type: ignore[call-overload]
 

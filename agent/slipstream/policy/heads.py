@@ -103,7 +103,9 @@ class Gaussian(Head):
 
     def log_prob(self, distribution: Tensor, actions: Tensor) -> Tensor:
         mean, log_std = distribution.chunk(2, dim=1)
-        return -(((actions - mean) / log_std.exp()) ** 2 / 2 + log_std + _LOG_ROOT_TWO_PI).sum(dim=1)
+        return -(((actions - mean) / log_std.exp()) ** 2 / 2 + log_std + _LOG_ROOT_TWO_PI).sum(
+            dim=1
+        )
 
     def cross_entropy(self, target: Tensor, distribution: Tensor) -> Tensor:
         target_mean, target_log_std = target.chunk(2, dim=1)

@@ -1,4 +1,4 @@
-"""An actor and a critic with all their preprocessing: teacher, evaluated model and export source."""
+"""An actor and a critic with their preprocessing: teacher, evaluated model and export source."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -45,7 +45,9 @@ class Policy(nn.Module):
         super().__init__()
         self.spec = spec
         network = spec.network
-        self.senses = Senses({name: make_preprocessor(each, network) for name, each in spec.inputs.items()})
+        self.senses = Senses(
+            {name: make_preprocessor(each, network) for name, each in spec.inputs.items()}
+        )
         self.actor = Encoder(self.senses.shapes, network)
         self.head = make_head(self.actor.size, spec.action, network.initial_std)
 
@@ -82,7 +84,7 @@ class Policy(nn.Module):
         for name, expected in self.spec.inputs.items():
             if name not in arrays:
                 raise InputError(f"the observation has {', '.join(arrays)} but needs {name}")
-            array = np.require(arrays[name], expected.dtype, "CW")
+            array = np.require(arrays[name], expected.dtype, ["C", "W"])
             lone = array.shape == expected.shape
             if not lone and array.shape[1:] != expected.shape:
                 raise InputError(f"{name} has shape {array.shape}; the policy takes {expected}")
@@ -97,7 +99,9 @@ class Policy(nn.Module):
         if not ours.items() <= theirs.items():
             raise InputError(f"{who} observes {ours}, but the environment gives {theirs}")
         if self.spec.action != action:
-            raise InputError(f"{who} has actions {self.spec.action}, but the environment has {action}")
+            raise InputError(
+                f"{who} has actions {self.spec.action}, but the environment has {action}"
+            )
 
     def snapshot(self) -> dict[str, NDArray[Any]]:
         return {name: value.cpu().numpy().copy() for name, value in self.state_dict().items()}

@@ -32,7 +32,11 @@ class ImagePreprocessor(Preprocessor):
         shape = (*spec.shape, 1)[:3]
         self._channels_first = shape[0] < shape[2]
         height, width, channels = (*shape[1:], shape[0]) if self._channels_first else shape
-        self._top, self._shrink, self._level = network.crop_top, network.shrink, network.level_images
+        self._top, self._shrink, self._level = (
+            network.crop_top,
+            network.shrink,
+            network.level_images,
+        )
         self._raw_shape = shape
         self.shape = (channels, (height - self._top) // self._shrink, width // self._shrink)
         if min(self.shape) < 1:
@@ -55,7 +59,7 @@ class ImagePreprocessor(Preprocessor):
             rows = rows / (2 * rows.abs().mean((1, 2), keepdim=True) + _LEAST_CONTRAST)
         else:
             rows = rows / 255
-        return rows.unflatten(2, (width, channels)).permute(0, 3, 1, 2)
+        return torch.unflatten(rows, 2, (width, channels)).permute(0, 3, 1, 2)
 
 
 class VectorPreprocessor(Preprocessor):
@@ -66,7 +70,10 @@ class VectorPreprocessor(Preprocessor):
         self._learns = network.normalize
         if spec.bounds and not self._learns:
             centre, reach = centre_and_reach(spec.bounds)
-            self.normalizer.mean[:], self.normalizer.std[:] = torch.tensor(centre), torch.tensor(reach)
+            self.normalizer.mean[:], self.normalizer.std[:] = (
+                torch.tensor(centre),
+                torch.tensor(reach),
+            )
 
     def forward(self, raw: Tensor) -> Tensor:
         standardised: Tensor = self.normalizer(raw.reshape(-1, *self.shape))
@@ -85,7 +92,9 @@ class CategoryPreprocessor(Preprocessor):
 
     def __init__(self, spec: Input, network: NetworkSettings) -> None:
         super().__init__()
-        ranges = [range(int(low), int(high) + 1) for low, high in zip(*spec.bounds or (), strict=True)]
+        ranges = [
+            range(int(low), int(high) + 1) for low, high in zip(*spec.bounds or (), strict=True)
+        ]
         codes = torch.tensor([(i, value) for i, values in enumerate(ranges) for value in values])
         self.register_buffer("elements", codes[:, 0], persistent=False)
         self.register_buffer("values", codes[:, 1], persistent=False)

@@ -64,7 +64,9 @@ def flatten(nested: Any, path: str = "") -> dict[str, Any]:
         return {path or _LONE_INPUT: nested}
     prefix = f"{path}." if path else ""
     return {
-        name: leaf for key, child in children for name, leaf in flatten(child, f"{prefix}{key}").items()
+        name: leaf
+        for key, child in children
+        for name, leaf in flatten(child, f"{prefix}{key}").items()
     }
 
 

@@ -36,7 +36,9 @@ def learning_curves(runs: Sequence[StoredRun]) -> Figure:
         _over_steps(axes, _PANELS[name], max(run.metrics["steps"][-1] for run in runs))
     if len(runs) > 1:
         labels = [run.label for run in runs]
-        figure.legend(figure.axes[0].lines, labels, loc="outside upper center", ncols=4, frameon=False)
+        figure.legend(
+            figure.axes[0].lines, labels, loc="outside upper center", ncols=4, frameon=False
+        )
     return figure
 
 
@@ -51,7 +53,10 @@ def terms_and_time(run: StoredRun) -> Figure:
         axes.legend(frameon=False, loc="center left", bbox_to_anchor=(1, 0.5))
         _over_steps(axes, "Reward terms, per training step", run.metrics["steps"][-1])
 
-    seconds = {name.removeprefix("time/"): np.nansum(run.metrics[name]) for name in run.group("time/")}
+    seconds = {
+        name.removeprefix("time/"): float(np.nansum(run.metrics[name]))
+        for name in run.group("time/")
+    }
     seconds["logs and saving"] = max(run.metrics["seconds"][-1] - sum(seconds.values()), 0)
     bars = right.barh(list(seconds), list(seconds.values()), color="#52708f")
     right.bar_label(bars, fmt="%.1f s", padding=3)

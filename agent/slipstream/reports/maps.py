@@ -53,7 +53,9 @@ def camera_strip(recording: Mapping[str, Any]) -> Figure:
     figure = Figure((WIDTH_IN, 1.4 * cameras + 0.3))
     grid = figure.subplots(cameras, _FRAMES, squeeze=False)
     figure.subplots_adjust(0, 0, 1, 1 - 0.17 / cameras, wspace=0.03, hspace=0.03)
-    for column, step in zip(grid.T, np.linspace(0, len(frames) - 1, _FRAMES, dtype=int), strict=True):
+    for column, step in zip(
+        grid.T, np.linspace(0, len(frames) - 1, _FRAMES, dtype=int), strict=True
+    ):
         column[0].set_title(f"{(step + 1) * STEP_S:.1f} s")
         for eye, axes in enumerate(column):
             axes.imshow(frames[step, ..., eye], cmap="gray", vmin=0, vmax=255)

@@ -29,7 +29,12 @@ def write_report(runs: Sequence[StoredRun], path: Path) -> None:
         overview = _png(curves.learning_curves(runs))
         figures = [_figures(run) for run in runs]
     sections = [
-        {"run": run, "figures": drawn, "video": video, "yaml": yaml_files.dump(run.config.model_dump(mode="json"))}
+        {
+            "run": run,
+            "figures": drawn,
+            "video": video,
+            "yaml": yaml_files.dump(run.config.model_dump(mode="json")),
+        }
         for run, drawn, video in zip(runs, figures, videos, strict=True)
     ]
     templates = jinja2.Environment(

@@ -40,7 +40,9 @@ class StoredRun:
         if not rows:
             raise InputError(f"{folder.path} has not finished an iteration yet")
         try:
-            metrics = {name: np.array([float(row[name] or "nan") for row in rows]) for name in rows[0]}
+            metrics = {
+                name: np.array([float(row[name] or "nan") for row in rows]) for name in rows[0]
+            }
         except (ValueError, TypeError) as error:
             raise InputError(f"{folder.metrics} is damaged: {error}") from None
         evaluated = folder.best_evaluation.exists()

@@ -16,7 +16,14 @@ from slipstream_sim.racing.vehicle import STEP_S
 _ENCODINGS: dict[str, dict[str, Any]] = {
     ".mp4": {"codec": "libx264", "output_params": ["-preset", "superfast", "-crf", "27"]},
     ".webm": {"codec": "libvpx-vp9", "output_params": ["-deadline", "realtime", "-crf", "32"]},
-    ".gif": {"codec": "gif", "pix_fmt_out": "pal8", "output_params": ["-filter_complex", "split[a][b];[a]palettegen=64[p];[b][p]paletteuse=dither=none"]},
+    ".gif": {
+        "codec": "gif",
+        "pix_fmt_out": "pal8",
+        "output_params": [
+            "-filter_complex",
+            "split[a][b];[a]palettegen=64[p];[b][p]paletteuse=dither=none",
+        ],
+    },
 }
 
 

@@ -20,8 +20,8 @@ class GymConfig(Settings):
     """Any gymnasium id. `module:Name-v0` imports the module first."""
     count: int = Field(16, ge=1, le=4096)
     """Environments stepped side by side."""
-    kwargs: dict[str, Any] = {}
-    """Passed to `gymnasium.make`."""
+    options: dict[str, Any] = {}
+    """Keyword arguments for `gymnasium.make`."""
 
 
 class RaceConfig(RaceSettings):

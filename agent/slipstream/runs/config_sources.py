@@ -35,7 +35,7 @@ def parse_overrides(words: Sequence[str]) -> Values:
         if not (key and equals):
             raise InputError(f"expected key=value, got {word!r}")
         # A lone path is taken as it is, even where YAML would see a number or a comment in it.
-        verbatim = tuple(key.split(".")) in _PATH_KEYS.items() and not text.startswith("[")
+        verbatim = key.partition(".")[::2] in _PATH_KEYS.items() and not text.startswith("[")
         overrides[key] = text if verbatim else yaml_files.parse(text, word)
     return overrides
 
@@ -100,7 +100,7 @@ def _finish(values: Values, overrides: Mapping[str, Any]) -> Config:
             values = _merge(values, {section: {keys[0]: value} if keys else value})
     config = Config.parse(_anchored(values, Path.cwd()))
 
-    # Deeper keys go into the checked config, in which shorthands such as a task's name are spelled out.
+    # Deeper keys go into the checked config, which spells out shorthands such as a task's name.
     values = config.model_dump(mode="json")
     for path, value in paths.items():
         if len(path) > 2:
@@ -116,7 +116,9 @@ def _anchored(values: Values, folder: Path) -> Values:
     """Make the paths of tracks and teachers absolute, so that a run works from any folder."""
 
     def anchor(item: Any, key: str) -> Any:
-        if not isinstance(item, str | os.PathLike) or (key == "track" and not is_track_file(str(item))):
+        if not isinstance(item, str | os.PathLike) or (
+            key == "track" and not is_track_file(str(item))
+        ):
             return item
         return str((folder / Path(item).expanduser()).resolve())
 

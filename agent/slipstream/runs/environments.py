@@ -9,7 +9,14 @@ from gymnasium.vector import AutoresetMode, SyncVectorEnv, VectorEnv
 
 from slipstream.errors import InputError
 from slipstream.policy.settings import NetworkSettings
-from slipstream.policy.spec import STATE, Action, Input, PolicySpec, describe_action, describe_inputs
+from slipstream.policy.spec import (
+    STATE,
+    Action,
+    Input,
+    PolicySpec,
+    describe_action,
+    describe_inputs,
+)
 from slipstream.runs.config import RACE_ID, GymConfig, RaceConfig
 
 Envs: TypeAlias = VectorEnv[Any, Any, Any]
@@ -20,7 +27,7 @@ def open_envs(config: RaceConfig | GymConfig, count: int, render: bool = False) 
     if isinstance(config, RaceConfig):
         settings = config.model_dump(exclude={"id", "count"})
         return gymnasium.make_vec(RACE_ID, count, autoreset_mode=AutoresetMode.DISABLED, **settings)
-    kwargs = config.kwargs | ({"render_mode": "rgb_array"} if render else {})
+    kwargs: dict[str, Any] = config.options | ({"render_mode": "rgb_array"} if render else {})
     try:
         return _JournalledEnvs(
             [lambda: _Journal(gymnasium.make(config.id, **kwargs))] * count,

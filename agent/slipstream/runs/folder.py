@@ -51,8 +51,12 @@ class RunFolder:
 
     def require_empty(self) -> None:
         if self.config.exists():
-            raise InputError(f"{self.path} already holds a run; add --resume, or choose another --out")
-        if self.path.is_file() or any(not path.name.startswith(".") for path in self.path.glob("*")):
+            raise InputError(
+                f"{self.path} already holds a run; add --resume, or choose another --out"
+            )
+        if self.path.is_file() or any(
+            not path.name.startswith(".") for path in self.path.glob("*")
+        ):
             raise InputError(f"{self.path} is not an empty folder; choose another --out")
 
     @contextmanager

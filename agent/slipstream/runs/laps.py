@@ -44,7 +44,9 @@ class LapCard(Scorecard):
         for car, status, _ in zip(self._latest, self._statuses, returns, strict=False):
             speed = float(car["travelled"] / (car["steps"] * STEP_S))
             lap = {"track": int(car["track"]), "steps": int(car["steps"]), "status": status}
-            self._laps.append(lap | {"speed": speed, "clean": status == "lap_complete" and speed >= least})
+            self._laps.append(
+                lap | {"speed": speed, "clean": status == "lap_complete" and speed >= least}
+            )
 
     def summary(self) -> dict[str, Any]:
         clean_steps = [lap["steps"] for lap in self._laps if lap["clean"]]

@@ -12,7 +12,9 @@ from slipstream.runs.table import Table
 class Logbook:
     def __init__(self, folder: RunFolder, iteration: int, steps: int) -> None:
         """Carry on after `iteration`, discarding whatever a killed run logged beyond it."""
-        self._metrics = Table(folder.metrics, ("iteration", "steps", "seconds", "mean_return"), iteration)
+        self._metrics = Table(
+            folder.metrics, ("iteration", "steps", "seconds", "mean_return"), iteration
+        )
         self._episodes = Table(folder.episodes, ("iteration", "return", "length"), iteration)
         self._events = SummaryWriter(str(folder.tensorboard), purge_step=steps + 1, flush_secs=10)
 

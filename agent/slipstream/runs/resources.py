@@ -30,7 +30,9 @@ def choose_device(config: Config, spec: PolicySpec) -> torch.device:
 @contextmanager
 def using_threads(config: Config, spec: PolicySpec) -> Iterator[None]:
     before = torch.get_num_threads()
-    torch.set_num_threads(config.threads or (min(before, _MOST_THREADS) if _sees_images(spec) else 1))
+    torch.set_num_threads(
+        config.threads or (min(before, _MOST_THREADS) if _sees_images(spec) else 1)
+    )
     try:
         yield
     finally:

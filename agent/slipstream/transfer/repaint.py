@@ -50,7 +50,10 @@ class Repaint(Scratch):
         if settings.threshold_units == "std":
             measured = advantages = standardise(batch.advantages)
         else:
-            measured, advantages = batch.advantages, batch.advantages / (batch.advantages.std() + 1e-8)
+            measured, advantages = (
+                batch.advantages,
+                batch.advantages / (batch.advantages.std() + 1e-8),
+            )
         kept = (measured >= settings.threshold).nonzero()[:, 0]
         _, surrogate = self.learner.objective["policy_loss"]
         return Lesson(

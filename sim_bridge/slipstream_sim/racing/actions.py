@@ -30,7 +30,11 @@ class Actions:
                 low, high = self.controls
                 commands: Floats = low + (given.clip(-1, 1) + 1) / 2 * (high - low)
                 return commands
-        elif given.shape == (cars,) and given.dtype.kind in "iu":
-            if given.min() >= 0 and given.max() < len(self.controls):
-                return self.controls[given]
+        elif (
+            given.shape == (cars,)
+            and given.dtype.kind in "iu"
+            and given.min() >= 0
+            and given.max() < len(self.controls)
+        ):
+            return self.controls.take(given, axis=0)
         raise InputError(f"expected {cars} action(s) from {self.space}, got {given.tolist()!s:.80}")

@@ -48,7 +48,7 @@ VARIATIONS = {
 GROUPS = tuple(dict.fromkeys(variation.group for variation in VARIATIONS.values()))
 
 CONDITIONS = np.dtype([(name, np.float64) for name in (*VARIATIONS, "seed")])
-"""One episode's values. `seed`, a whole number, fixes the patterns of texture, clutter and noise."""
+"""One episode's values. `seed`, a whole number, fixes its patterns of texture and noise."""
 
 
 class ConditionSampler:
@@ -63,4 +63,4 @@ class ConditionSampler:
     def draw(self, rng: np.random.Generator, count: int) -> NDArray[Any]:
         values = self._low + self._span * rng.random((count, len(self._low)))
         values[:, -1] //= 1
-        return values.view(CONDITIONS)[:, 0]
+        return np.ravel(values.view(CONDITIONS))

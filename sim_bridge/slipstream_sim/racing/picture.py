@@ -48,7 +48,9 @@ class Dashboard:
 
     def _mark(self, board: Image, at: complex, yaw: float, colour: tuple[int, int, int]) -> None:
         size = max(VEHICLE.length_m, 10 / self._scale)
-        shape = np.array([0.5 + 0.15j, 0.3 + 0.3j, -0.5 + 0.3j, -0.5 - 0.3j, 0.3 - 0.3j, 0.5 - 0.15j])
+        shape = np.array(
+            [0.5 + 0.15j, 0.3 + 0.3j, -0.5 + 0.3j, -0.5 - 0.3j, 0.3 - 0.3j, 0.5 - 0.15j]
+        )
         outline = at + size * shape * np.exp(1j * yaw)
         corners = self._pixels(np.column_stack([outline.real, outline.imag]))
         cv2.fillConvexPoly(board, corners, colour, cv2.LINE_AA, _SUBPIXEL_BITS)
@@ -66,5 +68,7 @@ def draw_race(race: Race, sensors: Arrays) -> tuple[Image, ...]:
         boards[car["track"]].draw(
             camera, car[["x", "y", "heading", "speed", "progress"]].item(), objects, car["steps"]
         )
-        for car, camera, objects in zip(race.cars, sensors["camera"], race.object_poses(), strict=True)
+        for car, camera, objects in zip(
+            race.cars, sensors["camera"], race.object_poses(), strict=True
+        )
     )

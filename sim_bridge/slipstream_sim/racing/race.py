@@ -101,9 +101,7 @@ class Race:
         return self._traffic.poses(slice(None), self.cars["track"])
 
     def critic_state(self) -> NDArray[np.float32]:
-        return critic_state.describe(
-            *self._courses, self.cars, self._traffic.objects
-        )
+        return critic_state.describe(*self._courses, self.cars, self._traffic.objects)
 
     def snapshot(self) -> dict[str, Any]:
         return {
@@ -115,7 +113,9 @@ class Race:
 
     def restore(self, snapshot: dict[str, Any]) -> None:
         now, then = self._courses.table, snapshot["courses"]
-        if not (np.array_equal(now["stop"], then["stop"]) and np.allclose(now["length"], then["length"])):
+        if not (
+            np.array_equal(now["stop"], then["stop"]) and np.allclose(now["length"], then["length"])
+        ):
             raise InputError("a track has changed since this state was saved")
         fill_fields(self.cars, snapshot["cars"])
         fill_fields(self._traffic.objects, snapshot["objects"])
@@ -143,5 +143,7 @@ def _observation_space(scene: Scene) -> spaces.Dict:
         camera=spaces.Box(0, 255, (CAMERA.height, CAMERA.width, scene.cameras), np.uint8)
     )
     if scene.lidar:
-        space["lidar"] = spaces.Box(LIDAR.min_range_m, LIDAR.max_range_m, (LIDAR.beams,), np.float32)
+        space["lidar"] = spaces.Box(
+            LIDAR.min_range_m, LIDAR.max_range_m, (LIDAR.beams,), np.float32
+        )
     return space

@@ -45,7 +45,7 @@ def outer_lane(cars: Records) -> Floats:
 @feature
 def progress(cars: Records) -> Floats:
     """Speed along the centre line, in m/s."""
-    return cars["advance"] / STEP_S
+    return np.asarray(cars["advance"] / STEP_S)
 
 
 @feature
@@ -69,15 +69,16 @@ def crash(cars: Records) -> Floats:
 @feature
 def smooth_steering(cars: Records) -> Floats:
     """Minus the change in commanded steering; −1 from lock to lock."""
-    return np.abs(cars["steering"] - cars["previous_steering"]) / (-2 * VEHICLE.max_steering_deg)
+    change: Floats = np.abs(cars["steering"] - cars["previous_steering"])
+    return change / (-2 * VEHICLE.max_steering_deg)
 
 
 @feature
 def avoidance(cars: Records) -> Floats:
-    """1 beyond 0.8 m from every object and 0 within 0.2 m; 1 less when that close and heading at it."""
+    """1 beyond 0.8 m from every object, 0 within 0.2 m; 1 less when heading at one that near."""
     distance = cars["object_distance"]
     clearance: Floats = np.clip((distance - _CONTACT_M) / (_CLEAR_M - _CONTACT_M), 0.0, 1.0)
-    return clearance - (cars["heading_for_object"] & (distance < _CLEAR_M))
+    return np.where(cars["heading_for_object"] & (distance < _CLEAR_M), clearance - 1, clearance)
 
 
 @feature

@@ -10,7 +10,9 @@ from slipstream_sim.racing.rewards import FEATURES, TASKS
 from slipstream_sim.racing.vehicle import VEHICLE
 from slipstream_sim.settings import Settings, as_list, unknown
 
-_PAPER_ACTIONS = [(steering, speed) for steering in (-30, -15, 0, 15, 30) for speed in (0.8, 1.6)]
+_PAPER_ACTIONS = [
+    (steering, speed) for steering in (-30.0, -15.0, 0.0, 15.0, 30.0) for speed in (0.8, 1.6)
+]
 MAX_OBJECTS = 64
 
 Steering = Annotated[float, Field(ge=-VEHICLE.max_steering_deg, le=VEHICLE.max_steering_deg)]
@@ -67,7 +69,9 @@ class RaceSettings(Settings):
     @field_validator("track", mode="before")
     @classmethod
     def _paths_as_text(cls, value: Any) -> Any:
-        return [os.fspath(each) if isinstance(each, os.PathLike) else each for each in as_list(value)]
+        return [
+            os.fspath(each) if isinstance(each, os.PathLike) else each for each in as_list(value)
+        ]
 
     @field_validator("sensors")
     @classmethod

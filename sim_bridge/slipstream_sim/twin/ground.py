@@ -7,10 +7,10 @@ import numpy as np
 
 from slipstream_sim.arrays import Floats, Record, Records
 from slipstream_sim.compiled import kernel
+from slipstream_sim.noise import uniform
 from slipstream_sim.racing.tracks.paint import paint
 from slipstream_sim.racing.tracks.track import Track
 from slipstream_sim.twin import raster
-from slipstream_sim.noise import uniform
 from slipstream_sim.twin.raster import HEIGHT, WIDTH, Canvas, View
 
 _ROAD, _ASPHALT, _DASHES = range(3)
@@ -36,7 +36,8 @@ FLOOR = np.dtype(
 
 def lay_floors(tracks: Sequence[Track]) -> tuple[Records, Records, Floats]:
     """A floor per track, the patches of them all, and their edges as x0, y0, x1, y1."""
-    floors, patches, runs = [], [], []
+    floors, runs = [], []
+    patches: list[tuple[float, ...]] = []
     edge_count = 0
     for track in tracks:
         first_patch = len(patches)
@@ -83,9 +84,9 @@ def _wave(phase: np.float32) -> np.float32:
 
 
 @kernel
-def _wave_vector(seed: float, index: int, wavelength_m: float) -> complex:
-    angle = 2 * math.pi * uniform(seed, 2 * index)
-    cycles_per_m = (0.6 + 0.8 * uniform(seed, 2 * index + 1)) / wavelength_m
+def _wave_vector(seed: float, index: np.int64, wavelength_m: float) -> complex:
+    angle = 2 * math.pi * uniform(seed, 2 * int(index))
+    cycles_per_m = (0.6 + 0.8 * uniform(seed, 2 * int(index) + 1)) / wavelength_m
     return complex(cycles_per_m * math.cos(angle), cycles_per_m * math.sin(angle))
 
 

@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 
 from slipstream_sim.arrays import Floats, Records
 from slipstream_sim.compiled import kernel
-from slipstream_sim.racing.vehicle import LIDAR
 from slipstream_sim.noise import uniform
+from slipstream_sim.racing.vehicle import LIDAR
 from slipstream_sim.twin.room import walls_around
 
 _FIRST_DRAW = 2**24
@@ -37,7 +37,9 @@ def scan(
     ranges = np.empty((len(bodies), LIDAR.beams), np.float32)
     beams = np.empty(LIDAR.beams, np.complex128)
     for k in range(LIDAR.beams):
-        beams[k] = _unit(math.radians(LIDAR.first_beam_deg + k * LIDAR.sweep_deg / (LIDAR.beams - 1)))
+        beams[k] = _unit(
+            math.radians(LIDAR.first_beam_deg + k * LIDAR.sweep_deg / (LIDAR.beams - 1))
+        )
 
     for i in range(len(bodies)):
         body, condition = bodies[i], conditions[i]
@@ -66,7 +68,9 @@ def scan(
         for k in range(LIDAR.beams):
             draw = _FIRST_DRAW + 2 * (body.frame * LIDAR.beams + k)
             # The difference of two uniform numbers has a variance of 1/6.
-            error = math.sqrt(6) * (uniform(condition.seed, draw) - uniform(condition.seed, draw + 1))
+            error = math.sqrt(6) * (
+                uniform(condition.seed, draw) - uniform(condition.seed, draw + 1)
+            )
             distance = ranges[i, k] + condition.lidar_noise_m * error
             ranges[i, k] = min(max(distance, LIDAR.min_range_m), LIDAR.max_range_m)
     return ranges

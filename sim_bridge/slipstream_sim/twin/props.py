@@ -17,7 +17,13 @@ _END, _SIDE = 0.85, 0.65
 
 @kernel
 def _paint_block(
-    picture: Canvas, cover: Canvas, ink: Canvas, view: View, pose: Floats, block: Floats, grey: float
+    picture: Canvas,
+    cover: Canvas,
+    ink: Canvas,
+    view: View,
+    pose: Floats,
+    block: Floats,
+    grey: float,
 ) -> None:
     """Paint one `Block`. `cover` and `ink` are scratch space, blank before and after."""
     x, y, length, width, bottom, top, shade = block

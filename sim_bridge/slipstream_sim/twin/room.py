@@ -38,7 +38,12 @@ def _add_panel(
 def add_room(canvas: Canvas, view: View, walls: Walls, look: Record) -> None:
     """Add the room to a canvas that has the sky's grey. From inside, no part hides another."""
     west, south, east, north = walls
-    corners = (complex(west, south), complex(east, south), complex(east, north), complex(west, north))
+    corners = (
+        complex(west, south),
+        complex(east, south),
+        complex(east, north),
+        complex(west, north),
+    )
     for side in range(4):
         a, b = corners[side], corners[(side + 1) % 4]
         foot = see(view, a.real, a.imag, 0.0), see(view, b.real, b.imag, 0.0)

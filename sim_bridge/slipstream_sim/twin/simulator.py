@@ -51,5 +51,7 @@ class Twin:
             "camera": camera.photograph(scenery, bodies, conditions, objects, self._scene.cameras)
         }
         if self._scene.lidar:
-            sensors["lidar"] = lidar.scan(scenery.floors, scenery.blocks, bodies, conditions, objects)
+            sensors["lidar"] = lidar.scan(
+                scenery.floors, scenery.blocks, bodies, conditions, objects
+            )
         return sensors

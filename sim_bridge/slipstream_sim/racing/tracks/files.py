@@ -7,9 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
+from slipstream_sim.arrays import Floats
 from slipstream_sim.errors import InputError
 from slipstream_sim.racing.tracks.borders import with_borders
-from slipstream_sim.arrays import Floats
 
 MAX_FILE_BYTES = 8 * 2**20
 
@@ -72,7 +72,9 @@ def _read_csv(text: str) -> Floats:
     }
     if "inner x" in values:
         return np.column_stack([values[name] for name in _BORDER_COLUMNS])
-    left, right = (values.get(side, values.get("width", np.zeros(1)) / 2) for side in ("left", "right"))
+    left, right = (
+        values.get(side, values.get("width", np.zeros(1)) / 2) for side in ("left", "right")
+    )
     if min(left.min(), right.min()) <= 0:
         raise InputError(f"line {data[np.minimum(left, right).argmin()][0]}: width is not positive")
     return with_borders(np.column_stack([values["x"], values["y"]]), left, right)

@@ -54,7 +54,7 @@ def _direction(waypoints: Records, closed: bool, segment: int, step: int) -> tup
 def project(
     waypoints: Records, closed: bool, first: int, count: int, x: float, y: float
 ) -> tuple[int, float, float]:
-    """Project onto `count` segments from `first`: the segment, arc length and offset to the left."""
+    """Project onto `count` segments from `first`: the segment, arc length and leftward offset."""
     nearest, nearest_share, least = first, 0.0, 1e300
     segment = first
     for _ in range(count):
@@ -90,7 +90,7 @@ def project_all(waypoints: Records, closed: bool, points: Floats) -> tuple[Ints,
     arcs, offsets = np.empty(len(points)), np.empty(len(points))
     for i in range(len(points)):
         segment, arcs[i], offsets[i] = project(
-            waypoints, closed, np.int64(0), len(waypoints) - 1, points[i, 0], points[i, 1]
+            waypoints, closed, 0, len(waypoints) - 1, points[i, 0], points[i, 1]
         )
         closest[i] = nearer_end(waypoints, segment, arcs[i])
     return closest, arcs, offsets
@@ -161,7 +161,9 @@ def centre_at(waypoints: Records, closed: bool, arc: float) -> tuple[float, floa
 
 
 @kernel
-def pose_at(waypoints: Records, closed: bool, arc: float, lane: float) -> tuple[float, float, float]:
+def pose_at(
+    waypoints: Records, closed: bool, arc: float, lane: float
+) -> tuple[float, float, float]:
     """x, y and yaw along the road. `lane` is 0 on the centre line, 1 in the left lane, −1 right."""
     x, y, left, right = centre_at(waypoints, closed, arc)
     behind = centre_at(waypoints, closed, arc - _TANGENT_CHORD_M / 2)

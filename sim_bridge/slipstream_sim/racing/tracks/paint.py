@@ -23,8 +23,8 @@ class Paint(NamedTuple):
 
 
 def paint(track: Track) -> Paint:
-    road = _road_area(track).simplify(_TOLERANCE_M)
-    asphalt = road.buffer(-LINE_WIDTH_M, join_style="mitre")
+    road = shapely.simplify(_road_area(track), _TOLERANCE_M)
+    asphalt = shapely.buffer(road, -LINE_WIDTH_M, join_style="mitre")
     return Paint(_rings(road), _rings(asphalt), list(_dashes(track)))
 
 
