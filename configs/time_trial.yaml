@@ -1,8 +1,9 @@
 # One car and one camera, against the clock.
-steps: 61440
+steps: 81920
 env:
   track: harbour
   count: 64
+  actions: continuous
   reward: centre_line
 network:
   crop_top: 24
@@ -14,17 +15,17 @@ network:
   activation: relu
   normalize: false
   critic: state
-  initial_std: 0.6
+  initial_std: 0.4
 ppo:
   rollout_steps: 2048
   epochs: 3
   minibatch: 256
   learning_rate: 1.5e-3
-  anneal_steps: 61440
+  anneal_steps: 81920
   discount: 0.95
   gae_lambda: 0.8
-  entropy_weight: 0.01
-  state_weight: 1.0
+  entropy_weight: 0.0
+  state_weight: 4.0
   max_grad_norm: 1.0
 evaluation:
   every: 5

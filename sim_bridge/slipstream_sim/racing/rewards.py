@@ -91,7 +91,7 @@ _PACE = {"progress": 1.0, "off_track": 5.0, "smooth_steering": 0.1}
 _AVOIDANCE = {"avoidance": 1.0, "on_track": 1.0}
 
 TASKS: dict[str, dict[str, float]] = {
-    "centre_line": {"centre_line": 1.0, **_PACE},
+    "centre_line": {"centre_line": 1.0, "on_track": 1.0, **_PACE},
     "inner_lane": {"inner_lane": 2.0, **_PACE},
     "outer_lane": {"outer_lane": 2.0, **_PACE},
     # The REPAINT paper's three rewards for racing against bots.

@@ -1,0 +1,33 @@
+import os
+from pathlib import Path
+
+import pytest
+
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+
+
+@pytest.fixture(scope="session")
+def data():
+    folder = Path(__file__).resolve().parents[2] / "shared" / "data"
+    if not folder.is_dir():
+        pytest.skip("DeepRacer's tracks and traces are not beside this checkout")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def racer(tmp_path_factory):
+    """A finished `time_trial` run on the oval. Tests must not change it."""
+    import slipstream
+
+    out = tmp_path_factory.mktemp("racer") / "run"
+    return slipstream.train("time_trial", {"env.track": "oval"}, steps=40_960, out=out)
+
+
+@pytest.fixture
+def train(tmp_path, monkeypatch):
+    """`slipstream.train` into a fresh folder, without the time that drawing its report takes."""
+    from slipstream import api
+
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(api, "report", lambda run: None)
+    return api.train
