@@ -2,7 +2,6 @@
 steps: 81920
 env:
   track: harbour
-  count: 64
   actions: continuous
   reward: centre_line
 network:

@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from slipstream.api import (
         InputError,
+        Remote,
+        SimulatorError,
         TrainingError,
         evaluate,
         export,
@@ -13,7 +15,17 @@ if TYPE_CHECKING:
         train,
     )
 
-__all__ = ["InputError", "TrainingError", "evaluate", "export", "load_policy", "report", "train"]
+__all__ = [
+    "InputError",
+    "Remote",
+    "SimulatorError",
+    "TrainingError",
+    "evaluate",
+    "export",
+    "load_policy",
+    "report",
+    "train",
+]
 
 
 def __getattr__(name: str) -> object:

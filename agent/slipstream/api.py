@@ -9,16 +9,27 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from slipstream.errors import InputError, TrainingError
+from slipstream.errors import InputError, SimulatorError, TrainingError
 from slipstream.runs import config_sources
 from slipstream.runs.config import Config
 from slipstream.runs.config_sources import Source
 from slipstream.runs.folder import RunFolder, find_policy
+from slipstream.runs.remote import Remote
 
 if TYPE_CHECKING:
     from slipstream.policy.policy import Policy
 
-__all__ = ["InputError", "TrainingError", "evaluate", "export", "load_policy", "report", "train"]
+__all__ = [
+    "InputError",
+    "Remote",
+    "SimulatorError",
+    "TrainingError",
+    "evaluate",
+    "export",
+    "load_policy",
+    "report",
+    "train",
+]
 
 Location: TypeAlias = str | os.PathLike[str]
 Watcher: TypeAlias = Callable[[Config, Mapping[str, Any]], bool | None]
@@ -31,6 +42,7 @@ def train(
     out: Location | None = None,
     resume: bool = False,
     watch: Watcher | None = None,
+    remote: Remote | None = None,
     **settings: Any,
 ) -> Path:
     """Train a policy, write the report, and return the run folder.
@@ -38,7 +50,8 @@ def train(
     `config` is a preset, a YAML file, a gymnasium id or a mapping. `overrides` takes dotted keys
     such as `"env.track"`, and top-level keys such as `seed` also work as keyword arguments.
     `watch` is called with the config and each iteration's metrics; returning `False` saves and
-    stops the run. So does Ctrl-C, which then raises `KeyboardInterrupt`.
+    stops the run. So does Ctrl-C, which then raises `KeyboardInterrupt`. `remote` lets another
+    thread pause, save or stop it.
     """
     from slipstream.runs.interrupts import deferred_interrupts
     from slipstream.runs.preflight import check_inputs
@@ -54,27 +67,26 @@ def train(
         folder = RunFolder(out) if out else RunFolder.unused(resolved.name)
         folder.require_empty()
     check_inputs(resolved)
+    remote = remote or Remote()
 
     from slipstream.runs.trainer import Trainer
 
     with ExitStack() as stack:
-        trainer = Trainer(resolved, stack)
+        trainer = Trainer(resolved, folder, remote, stack)
         stack.enter_context(folder.locked())
         if not resume:
             folder.require_empty()  # Another command may have got there while we were starting.
         elif folder.checkpoint.exists():
-            trainer.restore(folder.checkpoint)
+            trainer.restore()
         elif folder.last_policy.exists():
             raise InputError(
                 f"{folder.path} cannot be resumed: {folder.checkpoint.name} is missing"
             )
 
-        with deferred_interrupts(f"saved in {folder.path}") as interrupted:
-            trainer.run(
-                folder,
-                lambda row: not ((watch and watch(resolved, row) is False) or interrupted.is_set()),
-            )
-    report(folder.path)
+        with deferred_interrupts(remote.stop, f"saved in {folder.path}"):
+            trainer.run(lambda row: watch(resolved, row) if watch else None)
+    if trainer.progress.iteration:
+        report(folder.path)
     return folder.path
 
 
@@ -93,7 +105,7 @@ def evaluate(
     from slipstream.runs.preflight import check_output, check_tracks
 
     policy_file = find_policy(run)
-    config = RunFolder(policy_file.parent).read_config().unrandomized()
+    config = RunFolder(policy_file.parent).read_config().for_evaluation()
     counted = {} if episodes is None else {"evaluation.episodes": episodes}
     config = config_sources.with_overrides(config, {**(overrides or {}), **settings, **counted})
     check_tracks(config)

@@ -1,8 +1,8 @@
 """The errors that the command line reports in one line."""
 
-from slipstream_sim.errors import InputError
+from slipstream_sim.errors import InputError, SimulatorError
 
-__all__ = ["InputError", "TrainingError"]
+__all__ = ["InputError", "SimulatorError", "TrainingError"]
 
 
 class TrainingError(RuntimeError):

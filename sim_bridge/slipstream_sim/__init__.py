@@ -4,12 +4,12 @@ from typing import TYPE_CHECKING
 
 import gymnasium
 
-from slipstream_sim.errors import InputError
+from slipstream_sim.errors import InputError, SimulatorError
 
 if TYPE_CHECKING:
     from slipstream_sim.racing.tracks.track import Track
 
-__all__ = ["InputError", "Track"]
+__all__ = ["InputError", "SimulatorError", "Track"]
 
 gymnasium.register(
     "Race-v0",

@@ -11,7 +11,7 @@ import numba
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _OPTIONS = {"cache": True, "nogil": True, "fastmath": True, "error_model": "numpy"}
-_SOURCES = ("noise.py", "racing/**/*.py", "twin/*.py")
+_SOURCES = ("noise.py", "racing/**/*.py", "twin/*.py", "gazebo/car.py")
 
 
 def kernel(function: Function) -> Function:

@@ -1,5 +1,9 @@
-"""The error raised for anything that a user supplied and can correct."""
+"""The errors that a caller can act on."""
 
 
 class InputError(ValueError):
     """A bad setting, file or folder. The message is one line that names the cause."""
+
+
+class SimulatorError(RuntimeError):
+    """A simulator died or stopped answering. Its episodes are lost; a reset starts it again."""

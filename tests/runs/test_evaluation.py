@@ -20,7 +20,9 @@ class RoadFollower:
 
 def laps_at(speed, episodes=5, cars=3):
     settings = {"env.track": "oval", "env.actions": {"speed_mps": [speed, 4]}}
-    config = build_config("time_trial", settings | {"evaluation.episodes": episodes}).unrandomized()
+    config = build_config(
+        "time_trial", settings | {"evaluation.episodes": episodes}
+    ).for_evaluation()
     with closing(open_envs(config.env, cars)) as envs:
         play(RoadFollower(envs), card := LapCard(envs), config.evaluation, seed=0)
     return card

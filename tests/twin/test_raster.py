@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 import shapely
 
+from slipstream_sim.racing.lens import HEIGHT, PIXELS, WIDTH
 from slipstream_sim.twin import raster
-from slipstream_sim.twin.raster import HEIGHT, PIXELS, WIDTH
 
 
 @pytest.mark.parametrize("seed", range(25))

@@ -3,7 +3,7 @@
 import math
 import time
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -52,7 +52,12 @@ class Collector:
         steps: int,
         seed: int,
         episode_fields: Sequence[str] = (),
+        between_steps: Callable[[], None] | None = None,
     ) -> None:
+        """With `between_steps`, every rollout starts new episodes. That function may then raise,
+        the environment may fail, and others may use its simulator, with no harm to the next one.
+        """
+        self._between_steps = between_steps
         if (mode := env.metadata.get("autoreset_mode")) != AutoresetMode.DISABLED:
             raise InputError(f"rollouts need AutoresetMode.DISABLED, not {mode}")
         self.env = env
@@ -77,8 +82,13 @@ class Collector:
         terminated, ended, cut = (np.zeros(self._shape, np.bool_) for _ in range(3))
         distributions, actions, after_cuts, episodes = [], [], [], []
         term_totals: dict[str, Any] = defaultdict(float)
+        if self._between_steps:
+            self._latest = self._read(*self.env.reset())
+            self._returns[:], self._lengths[:] = 0, 0
 
         for step in range(self._shape[0]):
+            if self._between_steps:
+                self._between_steps()
             for name, array in self._latest.items():
                 self._buffers[name][step] = array
             thinking_began = time.perf_counter()

@@ -30,7 +30,12 @@ Overrides = Annotated[
 def _one_line_errors() -> Iterator[None]:
     try:
         yield
-    except (slipstream.InputError, slipstream.TrainingError, OSError) as error:
+    except (
+        slipstream.InputError,
+        slipstream.SimulatorError,
+        slipstream.TrainingError,
+        OSError,
+    ) as error:
         typer.echo(f"error: {' '.join(str(error).splitlines())}", err=True)
         raise typer.Exit(2 if isinstance(error, slipstream.InputError) else 1) from None
     except KeyboardInterrupt as interrupt:
@@ -45,7 +50,7 @@ def train(
         str,
         typer.Argument(
             metavar="CONFIG",
-            help="A preset (time_trial, obstacles, head_to_bot, reacher, ant), a YAML file, "
+            help="A preset (time_trial, obstacles, head_to_bot, reacher, ...), a YAML file, "
             "a gymnasium id, or a run folder to resume.",
         ),
     ],
@@ -102,3 +107,15 @@ def report(
     """Write an HTML report of one run, or one that compares several."""
     with _one_line_errors():
         typer.echo(slipstream.report(*runs, out=out))
+
+
+@app.command()
+def doctor() -> None:
+    """Try each part of the stack, and say how to get what is missing."""
+    from slipstream.cli.doctor import ESSENTIAL, examine
+
+    broken = False
+    for part, works, detail in examine():
+        typer.echo(f"{part:<12} {'ok' if works else 'missing':<8} {detail}")
+        broken |= part in ESSENTIAL and not works
+    raise typer.Exit(int(broken))

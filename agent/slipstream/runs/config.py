@@ -13,6 +13,7 @@ from slipstream_sim.racing.settings import RaceSettings, Strengths
 from slipstream_sim.settings import Settings
 
 RACE_ID = "slipstream_sim:Race-v0"
+_USUAL_CARS = {"twin": 64, "gazebo": 2}
 
 
 class GymConfig(Settings):
@@ -27,8 +28,10 @@ class GymConfig(Settings):
 class RaceConfig(RaceSettings):
     id: Literal["slipstream_sim:Race-v0", "Race-v0"] = "slipstream_sim:Race-v0"
     """The default environment."""
-    count: int = Field(64, ge=1, le=4096)
-    """Cars stepped side by side."""
+    count: int | None = Field(None, ge=1, le=4096)
+    """Cars stepped side by side. `null` is 64 in the twin, 2 in Gazebo and otherwise 1."""
+    restarts: int = Field(3, ge=0)
+    """How often a lost simulator is restarted within one iteration or evaluation."""
     randomize: Strengths = dict.fromkeys(GROUPS, 1.0)
     lap_truncates: bool = True
 
@@ -75,11 +78,29 @@ class Config(Settings):
             raise ValueError("ppo.state_weight needs network.critic=state; set it to 0 otherwise")
         return self
 
-    def unrandomized(self) -> Self:
-        """The same task under nominal conditions."""
+    @property
+    def external(self) -> bool:
+        """Whether the simulator is another process: slow, mortal and not to be saved."""
+        return isinstance(self.env, RaceConfig) and self.env.simulator != "twin"
+
+    @property
+    def env_count(self) -> int:
+        if isinstance(self.env, RaceConfig):
+            return self.env.count or _USUAL_CARS.get(self.env.simulator, 1)
+        return self.env.count
+
+    @property
+    def restarts(self) -> int:
+        return self.env.restarts if isinstance(self.env, RaceConfig) else 0
+
+    def for_evaluation(self) -> Self:
+        """The same task under nominal conditions, and without a window."""
         if not isinstance(self.env, RaceConfig):
             return self
-        return self.model_copy(update={"env": self.env.model_copy(update={"randomize": {}})})
+        # A count that suits the twin would be as many servers in Gazebo.
+        count = self.env.count if self.external else None
+        env = self.env.model_copy(update={"randomize": {}, "gui": False, "count": count})
+        return self.model_copy(update={"env": env})
 
     def seed_for(self, purpose: str) -> int:
         """A seed that shares nothing with those of other purposes or other runs."""

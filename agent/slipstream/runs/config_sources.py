@@ -19,7 +19,10 @@ Source: TypeAlias = str | os.PathLike[str] | Mapping[str, Any]
 Values: TypeAlias = dict[str, Any]
 
 _PATH_KEYS = {"env": "track", "transfer": "teachers"}
-_MAY_CHANGE_ON_RESUME = ("name", "steps", "device", "threads", "checkpoint_s")
+_MAY_CHANGE_ON_RESUME = (
+    *("name", "steps", "device", "threads", "checkpoint_s"),
+    *("env.gui", "env.namespace", "env.timeout_s", "env.restarts"),
+)
 
 
 def presets() -> dict[str, Path]:

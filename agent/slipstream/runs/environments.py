@@ -25,7 +25,7 @@ Envs: TypeAlias = VectorEnv[Any, Any, Any]
 def open_envs(config: RaceConfig | GymConfig, count: int, render: bool = False) -> Envs:
     """Environments that reset only when told to."""
     if isinstance(config, RaceConfig):
-        settings = config.model_dump(exclude={"id", "count"})
+        settings = config.model_dump(exclude={"id", "count", "restarts"})
         return gymnasium.make_vec(RACE_ID, count, autoreset_mode=AutoresetMode.DISABLED, **settings)
     kwargs: dict[str, Any] = config.options | ({"render_mode": "rgb_array"} if render else {})
     try:

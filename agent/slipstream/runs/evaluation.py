@@ -1,6 +1,6 @@
 """Playing the deterministic policy for whole episodes."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, cast
 
 import numpy as np
@@ -21,6 +21,10 @@ class Scorecard:
     def __init__(self, envs: Envs) -> None:
         self.envs = envs
         self.returns: list[float] = []
+
+    def reset_options(self, seed: int, share: float) -> dict[str, Any] | None:
+        """For the next round, which follows this share of the evaluation's episodes."""
+        return None
 
     def observe(self, observation: Any, info: Mapping[str, Any], running: Flags) -> None:
         """See one step, in which only the episodes marked as running count."""
@@ -59,14 +63,22 @@ class FilmCard(Scorecard):
         return {"film": self._frames, "fps": self.envs.metadata.get("render_fps", 30)}
 
 
-def play(policy: Policy, card: Scorecard, settings: EvaluationSettings, seed: int) -> None:
+def play(
+    policy: Policy,
+    card: Scorecard,
+    settings: EvaluationSettings,
+    seed: int,
+    between_steps: Callable[[], None] = lambda: None,
+) -> None:
     """Fill in the card, in rounds of one episode per environment."""
     envs = card.envs
     while (left := settings.episodes - len(card.returns)) > 0:
-        observation, _ = envs.reset(seed=seed + len(card.returns))
+        options = card.reset_options(seed, len(card.returns) / settings.episodes)
+        observation, _ = envs.reset(seed=seed + len(card.returns), options=options)
         running = np.arange(envs.num_envs) < left
         returns = np.zeros(envs.num_envs)
         for _ in range(settings.max_steps):
+            between_steps()
             observation, rewards, terminated, truncated, info = envs.step(policy.act(observation))
             returns += np.where(running, rewards, 0.0)
             card.observe(observation, info, running)

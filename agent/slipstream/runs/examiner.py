@@ -1,12 +1,14 @@
 """Evaluation as a config defines it."""
 
 import math
+from collections.abc import Callable
 
 from slipstream.policy.policy import Policy
 from slipstream.runs.config import Config, RaceConfig
 from slipstream.runs.environments import describe_spaces, open_envs
 from slipstream.runs.evaluation import FilmCard, Scorecard, play
 from slipstream.runs.laps import LapCard
+from slipstream.runs.restarts import with_restarts
 
 _MAX_SIDE_BY_SIDE = 256
 
@@ -16,17 +18,25 @@ class Examiner:
 
     def __init__(self, config: Config, purpose: str, film: bool = False) -> None:
         self._settings, self._seed = config.evaluation, config.seed_for(purpose)
-        rounds = math.ceil(self._settings.episodes / _MAX_SIDE_BY_SIDE)
+        self._restarts = config.restarts
+        most = config.env_count if config.external else _MAX_SIDE_BY_SIDE
+        rounds = math.ceil(self._settings.episodes / most)
         self._envs = open_envs(config.env, math.ceil(self._settings.episodes / rounds), film)
         self._card_type: type[Scorecard] = FilmCard if film else Scorecard
         if isinstance(config.env, RaceConfig):
             self._card_type = LapCard
 
-    def examine(self, policy: Policy) -> Scorecard:
+    def examine(
+        self, policy: Policy, between_steps: Callable[[], None] = lambda: None
+    ) -> Scorecard:
         policy.require_fit(*describe_spaces(self._envs), who="the policy")
-        card = self._card_type(self._envs)
-        play(policy, card, self._settings, self._seed)
-        return card
+
+        def attempt() -> Scorecard:
+            card = self._card_type(self._envs)
+            play(policy, card, self._settings, self._seed, between_steps)
+            return card
+
+        return with_restarts(attempt, self._restarts)
 
     def close(self) -> None:
         self._envs.close()

@@ -2,15 +2,15 @@
 
 import signal
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 _SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 
 @contextmanager
-def deferred_interrupts(message: str) -> Iterator[threading.Event]:
-    """Set an event at the first SIGINT or SIGTERM, and raise `KeyboardInterrupt` after the block.
+def deferred_interrupts(ask_to_stop: Callable[[], None], message: str) -> Iterator[None]:
+    """Ask to stop at the first SIGINT or SIGTERM, and raise `KeyboardInterrupt` after the block.
 
     A second signal acts at once, as it would have without this.
     """
@@ -25,12 +25,13 @@ def deferred_interrupts(message: str) -> Iterator[threading.Event]:
 
     def note(*_: object) -> None:
         interrupted.set()
+        ask_to_stop()
         restore()
 
     for number in handlers:
         signal.signal(number, note)
     try:
-        yield interrupted
+        yield
     finally:
         restore()
     if interrupted.is_set():

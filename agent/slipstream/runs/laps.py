@@ -29,6 +29,12 @@ class LapCard(Scorecard):
         self._frames: list[Any] = []
         self._objects: list[Floats] = []
 
+    def reset_options(self, seed: int, share: float) -> dict[str, Any]:
+        """Each round starts in the gaps that the others leave, and goes on through the tracks."""
+        cars = self.envs.num_envs
+        start = (np.random.default_rng(seed).random() + share / cars) % 1
+        return {"start": start, "episode": len(self._laps) // cars}
+
     def observe(self, observation: Any, info: Mapping[str, Any], running: Flags) -> None:
         np.copyto(self._latest, self._race.cars, where=running)
         self._statuses[running] = info["status"][running]

@@ -4,7 +4,6 @@ import time
 from collections.abc import Callable
 from contextlib import ExitStack, closing
 from dataclasses import asdict, dataclass, field
-from pathlib import Path
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -12,6 +11,7 @@ import numpy as np
 from slipstream import storage
 from slipstream.algorithms.ppo import PPO
 from slipstream.algorithms.rollout import Collector
+from slipstream.errors import SimulatorError
 from slipstream.policy.policy import Policy
 from slipstream.runs import resources
 from slipstream.runs.config import Config, RaceConfig
@@ -19,6 +19,8 @@ from slipstream.runs.environments import Envs, open_envs, policy_spec
 from slipstream.runs.examiner import Examiner
 from slipstream.runs.folder import RunFolder, find_policy
 from slipstream.runs.logbook import Logbook
+from slipstream.runs.remote import Remote
+from slipstream.runs.restarts import with_restarts
 from slipstream.transfer.methods import METHODS
 
 Row: TypeAlias = dict[str, Any]
@@ -37,12 +39,17 @@ class Progress:
     best_rank: list[float] = field(default_factory=list)
 
 
+class _StopRequestedError(Exception):
+    """Unwinds to `Trainer.run` from a point where the run can be saved."""
+
+
 class Trainer:
     """Checks and builds everything in its constructor, and writes nothing until `run`."""
 
-    def __init__(self, config: Config, stack: ExitStack) -> None:
+    def __init__(self, config: Config, folder: RunFolder, remote: Remote, stack: ExitStack) -> None:
         """Environments that the trainer opens are closed by `stack`."""
         self.config, self.progress, self._stack = config, Progress(), stack
+        self._folder, self._remote, self._saved_at = folder, remote, time.perf_counter()
         self._envs: dict[str, Envs] = {}
         self._collectors: dict[str, Collector] = {}
         self._spec = policy_spec(self._open_envs("student"), config.network)
@@ -55,38 +62,60 @@ class Trainer:
         self._learner = PPO(self.policy, config.ppo, config.seed_for("minibatches"))
         method = METHODS[config.transfer.chosen_method]
         self._method = method(self._learner, self._open_collector, teachers, config.transfer)
-        self._examiner = stack.enter_context(closing(Examiner(config.unrandomized(), "validation")))
+        self._examiner = stack.enter_context(
+            closing(Examiner(config.for_evaluation(), "validation"))
+        )
 
-    def restore(self, checkpoint: Path) -> None:
-        stored = storage.load(checkpoint, "checkpoint")
+    def restore(self) -> None:
+        stored = storage.load(self._folder.checkpoint, "checkpoint")
         self.progress = Progress(**stored["progress"])
         self._learner.restore(stored["learner"])
         for name, snapshot in stored["collectors"].items():
             self._open_collector(name).restore(snapshot)
 
-    def run(self, folder: RunFolder, carry_on: Callable[[Row], bool]) -> None:
-        """Train until the config's steps are done, or `carry_on` answers no; then save."""
-        config, progress = self.config, self.progress
-        folder.write_config(config)
-        with closing(Logbook(folder, progress.iteration, progress.steps)) as logbook:
-            saved_at = time.perf_counter()
-            began = saved_at - progress.seconds
-            while progress.steps < config.steps:
-                row, episodes = self._iterate()
-                if evaluated := progress.iteration % config.evaluation.every == 0:
-                    row |= self._evaluate(folder)
-                progress.seconds = row["seconds"] = round(time.perf_counter() - began, 3)
-                logbook.write(row, episodes)
-
-                stopping = not carry_on(row) or progress.steps >= config.steps
-                if stopping and not evaluated and progress.steps >= config.steps:
+    def run(self, watch: Callable[[Row], bool | None]) -> None:
+        """Train until the config's steps are done, or until told to stop; then save."""
+        progress = self.progress
+        self._folder.write_config(self.config)
+        with closing(Logbook(self._folder, progress.iteration, progress.steps)) as logbook:
+            try:
+                while progress.steps < self.config.steps:
+                    self._heed_remote()
+                    if watch(self._iterate_and_log(logbook)) is False:
+                        self._remote.stop()
+                if progress.iteration % self.config.evaluation.every or not progress.best_rank:
                     # Not logged, so that a run that is extended later has the rows of a longer one.
-                    self._evaluate(folder)
-                if stopping or evaluated or time.perf_counter() - saved_at >= config.checkpoint_s:
-                    self._save(folder)
-                    saved_at = time.perf_counter()
-                if stopping:
-                    break
+                    self._evaluate()
+            except _StopRequestedError:
+                pass
+            except SimulatorError as error:
+                self._save()
+                raise SimulatorError(f"{error}. Saved in {self._folder.path}") from None
+            self._save()
+
+    def _iterate_and_log(self, logbook: Logbook) -> Row:
+        config, progress, began = self.config, self.progress, time.perf_counter()
+        row, episodes = with_restarts(self._iterate, config.restarts)
+        try:
+            if evaluated := progress.iteration % config.evaluation.every == 0:
+                row |= self._evaluate()
+        finally:
+            progress.seconds += time.perf_counter() - began
+            row["seconds"] = round(progress.seconds, 3)
+            logbook.write(row, episodes)
+        began = time.perf_counter()
+        if evaluated or began - self._saved_at >= config.checkpoint_s:
+            self._save()
+        progress.seconds += time.perf_counter() - began
+        return row
+
+    def _heed_remote(self) -> None:
+        self._remote.obey(self._save)
+        self._heed_stop()
+
+    def _heed_stop(self) -> None:
+        if self._remote.stopped:
+            raise _StopRequestedError
 
     def _iterate(self) -> tuple[Row, list[dict[str, Any]]]:
         progress, began = self.progress, time.perf_counter()
@@ -115,10 +144,12 @@ class Trainer:
         }
         return row | losses | lesson.metrics | times, episodes
 
-    def _evaluate(self, folder: RunFolder) -> Row:
+    def _evaluate(self) -> Row:
         """Evaluate, and keep the policy if it is the best so far."""
-        progress, began = self.progress, time.perf_counter()
-        card = self._examiner.examine(self.policy)
+        progress, folder, began = self.progress, self._folder, time.perf_counter()
+        # The twin finishes in a moment, and a resumed run then has the rows of an unbroken one.
+        between_steps = self._heed_stop if self.config.external else lambda: None
+        card = self._examiner.examine(self.policy, between_steps)
         summary = card.summary()
         if card.rank() > progress.best_rank:
             progress.best_rank = card.rank()
@@ -128,14 +159,15 @@ class Trainer:
         scores = {f"eval/{name}": value for name, value in summary.items() if name != "episodes"}
         return scores | {"time/evaluation": round(time.perf_counter() - began, 4)}
 
-    def _save(self, folder: RunFolder) -> None:
+    def _save(self) -> None:
         checkpoint = {
             "progress": asdict(self.progress),
             "learner": self._learner.snapshot(),
             "collectors": {name: each.snapshot() for name, each in self._collectors.items()},
         }
-        storage.save(folder.checkpoint, "checkpoint", checkpoint)
-        self.policy.save(folder.last_policy)
+        storage.save(self._folder.checkpoint, "checkpoint", checkpoint)
+        self.policy.save(self._folder.last_policy)
+        self._saved_at = time.perf_counter()
 
     def _load_teacher(self, source: str) -> Policy:
         teacher = Policy.load(find_policy(source))
@@ -144,7 +176,7 @@ class Trainer:
 
     def _open_envs(self, name: str) -> Envs:
         if name not in self._envs:
-            envs = open_envs(self.config.env, self.config.env.count)
+            envs = open_envs(self.config.env, self.config.env_count)
             self._envs[name] = self._stack.enter_context(closing(envs))
         return self._envs[name]
 
@@ -157,5 +189,6 @@ class Trainer:
                 config.ppo.rollout_steps,
                 config.seed_for(name),
                 _RACE_EPISODE_FIELDS if isinstance(config.env, RaceConfig) else (),
+                self._heed_remote if config.external else None,
             )
         return self._collectors[name]

@@ -11,9 +11,9 @@ from slipstream_sim.errors import InputError
 from slipstream_sim.racing import car, critic_state, rules
 from slipstream_sim.racing.actions import Actions
 from slipstream_sim.racing.conditions import ConditionSampler
-from slipstream_sim.racing.courses import load_tracks, pack
+from slipstream_sim.racing.courses import pack
 from slipstream_sim.racing.rewards import FEATURES
-from slipstream_sim.racing.scene import BOT, BOX, Scene
+from slipstream_sim.racing.scene import BOT, Scene
 from slipstream_sim.racing.settings import RaceSettings
 from slipstream_sim.racing.simulator import open_simulator
 from slipstream_sim.racing.traffic import Traffic
@@ -31,9 +31,12 @@ class Race:
     """Cars that each race alone, on their own copy of a track and its traffic."""
 
     def __init__(self, settings: RaceSettings, cars: int) -> None:
-        self.tracks = load_tracks(settings)
+        self.scene = Scene.from_settings(settings, cars)
+        self.tracks = self.scene.tracks
         self.actions = Actions(settings.actions)
         self.cars = np.zeros(cars, car.CAR)
+        self.motion = np.zeros((cars, 5))
+        """Of the cars that were last driven or placed, as in `Readings`."""
         self._courses = pack(self.tracks)
         self._traffic = Traffic(settings, self._courses, cars)
         self._task = Task(FEATURES, settings.reward)
@@ -45,24 +48,21 @@ class Race:
         self._truncates = np.isin(statuses, truncating)
         self._terminates = (statuses > car.IN_PROGRESS) & ~self._truncates
 
-        self.scene = Scene(
-            cars=cars,
-            tracks=self.tracks,
-            cameras=2 if "stereo" in settings.sensors else 1,
-            lidar="lidar" in settings.sensors,
-            prop=BOT if settings.bots else BOX,
-            objects=self._traffic.count,
-        )
         self.observation_space = _observation_space(self.scene)
-        self._simulator = open_simulator(settings.simulator, self.scene)
+        self._simulator = open_simulator(settings, self.scene)
 
-    def spread(self, rng: np.random.Generator, start: float | None = None) -> None:
-        """Forget past episodes, and space the cars' next starts evenly from a share of the lap."""
+    def spread(
+        self, rng: np.random.Generator, start: float | None = None, episode: int = 0
+    ) -> None:
+        """Space the cars' next starts evenly from a share of the lap.
+
+        The cars go on through the tracks as if they had each driven `episode` episodes.
+        """
         if start is not None and not 0 <= start < 1:
             raise InputError(f"start is a share of the lap from 0 to 1, got {start}")
         first = rng.random() if start is None else start
         self.cars["next_start"] = (first + self._everyone / len(self.cars)) % 1
-        self.cars["episode"] = 0
+        self.cars["episode"] = episode
 
     def reset(self, rng: np.random.Generator, chosen: Ints) -> Arrays:
         """Start the chosen cars' next episodes, and return what those cars sense."""
@@ -85,12 +85,24 @@ class Race:
 
     def step(self, actions: ArrayLike) -> tuple[Arrays, Floats, dict[str, Floats]]:
         """Drive every car for one control period: sensors, reward and the reward's terms."""
-        commands = rules.command(self.cars, self.actions.commands(actions, len(self.cars)))
+        return self.drive(self.actions.commands(actions, len(self.cars))), *self._task.score(
+            self.cars
+        )
+
+    def drive(self, commands: Floats) -> Arrays:
+        """Like `step`, by N×2 steering (degrees) and speed (m/s), and without a reward."""
+        commands = rules.command(self.cars, commands)
         self._traffic.advance()
         objects = self.object_poses()
         motion, sensors = self._simulator.step(commands, objects)
         self._judge(self._everyone, motion, objects)
-        return sensors, *self._task.score(self.cars)
+        return sensors
+
+    def begin_next_lap(self) -> None:
+        """Let the cars that have just finished a lap drive on into another."""
+        finished = self.cars["status"] == car.LAP_COMPLETE
+        self.cars["travelled"][finished] -= self.cars["lap_length"][finished]
+        self.cars["steps"][finished], self.cars["status"][finished] = 0, car.IN_PROGRESS
 
     def endings(self) -> tuple[Flags, Flags]:
         """Which episodes are terminated, and which truncated."""
@@ -125,7 +137,7 @@ class Race:
         self._simulator.close()
 
     def _judge(self, chosen: Ints, motion: Floats, objects: Floats) -> None:
-        prop = self.scene.prop
+        prop, self.motion = self.scene.prop, motion
         rules.judge(
             *self._courses,
             self.cars,

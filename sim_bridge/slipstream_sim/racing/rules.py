@@ -40,14 +40,18 @@ def line_up(
 
 @kernel
 def command(cars: Records, commands: Floats) -> Floats:
-    """Note each car's steering and speed, and return them with the speed in the car's range."""
+    """Note each car's steering and speed, and return them with the speed in the car's range.
+
+    A speed of exactly 0 stops the car.
+    """
     limited = commands.copy()
     for i in range(len(cars)):
         car = cars[i]
         car.previous_steering = car.steering
         car.steering, car.throttle = commands[i, 0], commands[i, 1]
         car.steps += 1
-        limited[i, 1] = min(max(car.throttle, VEHICLE.min_speed_mps), VEHICLE.max_speed_mps)
+        if car.throttle != 0:
+            limited[i, 1] = min(max(car.throttle, VEHICLE.min_speed_mps), VEHICLE.max_speed_mps)
     return limited
 
 

@@ -3,8 +3,13 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from slipstream_sim.racing.courses import load_tracks
+from slipstream_sim.racing.settings import RaceSettings
 from slipstream_sim.racing.tracks.track import Track
 from slipstream_sim.racing.vehicle import VEHICLE
+
+# The brightness of a block's ends and sides. The camera is too low to see any object's top.
+END_SHADE, SIDE_SHADE = 0.85, 0.65
 
 
 class Block(NamedTuple):
@@ -52,3 +57,16 @@ class Scene:
     prop: Prop
     objects: int
     """How many of `prop` each car shares its track with."""
+    look: str = "plain"
+
+    @classmethod
+    def from_settings(cls, settings: RaceSettings, cars: int) -> "Scene":
+        return cls(
+            cars=cars,
+            tracks=load_tracks(settings),
+            cameras=2 if "stereo" in settings.sensors else 1,
+            lidar="lidar" in settings.sensors,
+            prop=BOT if settings.bots else BOX,
+            objects=settings.boxes + settings.bots,
+            look=settings.look,
+        )

@@ -41,6 +41,14 @@ class RaceSettings(Settings):
     """`forward` follows the order of the track's waypoints."""
     simulator: str = "twin"
     """A name in the entry-point group `slipstream.simulators`."""
+    look: Literal["plain", "hall"] = "plain"
+    """`hall` has lights, shadows, textures and clutter, which only Gazebo draws."""
+    gui: bool = False
+    """Watch the first car in Gazebo's window, in real time."""
+    namespace: str = Field("", pattern=r"^/?([A-Za-z_][A-Za-z0-9_]*(/|$))*$")
+    """Of the ROS 2 simulator node."""
+    timeout_s: float = Field(20.0, gt=0)
+    """The longest wait, by the wall clock, for another process to finish a step."""
     sensors: Annotated[list[Literal["camera", "stereo", "lidar"]], BeforeValidator(as_list)] = [
         "camera"
     ]

@@ -52,7 +52,7 @@ class RaceVectorEnv(VectorEnv[Any, Any, Any]):
             self._restart(options["reset_mask"])
         else:
             if seed is not None or "start" in options or not self._sensors:
-                self.race.spread(self.np_random, options.get("start"))
+                self.race.spread(self.np_random, options.get("start"), options.get("episode", 0))
             self._sensors = self.race.reset(self.np_random, np.arange(self.num_envs))
         return dict(self._sensors), self._info({})
 

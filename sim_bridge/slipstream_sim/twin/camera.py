@@ -9,10 +9,12 @@ from numpy.typing import NDArray
 
 from slipstream_sim.arrays import Floats, Record, Records
 from slipstream_sim.compiled import kernel, parallel_kernel
+from slipstream_sim.racing import lens
+from slipstream_sim.racing.lens import HEIGHT, PIXELS, WIDTH
 from slipstream_sim.racing.vehicle import CAMERA
-from slipstream_sim.twin import ground, lens, raster, room
+from slipstream_sim.twin import ground, raster, room
 from slipstream_sim.twin.props import paint_props
-from slipstream_sim.twin.raster import HEIGHT, PIXELS, WIDTH, View
+from slipstream_sim.twin.raster import View
 
 
 class Scenery(NamedTuple):
@@ -82,11 +84,8 @@ def _photograph_car(
         if look.texture > 0:
             ground.add_texture(picture, view, walls, look)
         paint_props(picture, view, objects, blocks, look.prop)
-        if look.blur > 0:
-            lens.blur(picture, look.blur)
-        if look.glare > 0:
-            lens.add_glare(picture, body.yaw, look)
-        lens.expose(picture, pixels[eye * PIXELS :], grain, cameras * body.frame + eye, look)
+        shot = cameras * body.frame + eye
+        lens.develop(picture, pixels[eye * PIXELS :], grain, body.yaw, shot, look)
     if cameras == 2:
         for i in range(PIXELS):
             frame[2 * i], frame[2 * i + 1] = pixels[i], pixels[PIXELS + i]

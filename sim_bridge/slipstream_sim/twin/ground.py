@@ -8,10 +8,11 @@ import numpy as np
 from slipstream_sim.arrays import Floats, Record, Records
 from slipstream_sim.compiled import kernel
 from slipstream_sim.noise import uniform
+from slipstream_sim.racing.lens import HEIGHT, WIDTH, Canvas
 from slipstream_sim.racing.tracks.paint import paint
 from slipstream_sim.racing.tracks.track import Track
 from slipstream_sim.twin import raster
-from slipstream_sim.twin.raster import HEIGHT, WIDTH, Canvas, View
+from slipstream_sim.twin.raster import View
 
 _ROAD, _ASPHALT, _DASHES = range(3)
 _EDGES_PER_PATCH = 16

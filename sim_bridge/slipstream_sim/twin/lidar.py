@@ -7,11 +7,9 @@ from numpy.typing import NDArray
 
 from slipstream_sim.arrays import Floats, Records
 from slipstream_sim.compiled import kernel
-from slipstream_sim.noise import uniform
+from slipstream_sim.racing.lens import blur_ranges
 from slipstream_sim.racing.vehicle import LIDAR
 from slipstream_sim.twin.room import walls_around
-
-_FIRST_DRAW = 2**24
 
 
 @kernel
@@ -65,12 +63,5 @@ def scan(
                     if max(enters, 0.0) <= leaves:
                         ranges[i, k] = min(ranges[i, k], enters)
 
-        for k in range(LIDAR.beams):
-            draw = _FIRST_DRAW + 2 * (body.frame * LIDAR.beams + k)
-            # The difference of two uniform numbers has a variance of 1/6.
-            error = math.sqrt(6) * (
-                uniform(condition.seed, draw) - uniform(condition.seed, draw + 1)
-            )
-            distance = ranges[i, k] + condition.lidar_noise_m * error
-            ranges[i, k] = min(max(distance, LIDAR.min_range_m), LIDAR.max_range_m)
+        blur_ranges(ranges[i], body.frame, condition)
     return ranges

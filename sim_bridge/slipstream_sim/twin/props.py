@@ -6,13 +6,13 @@ import numpy as np
 
 from slipstream_sim.arrays import Floats
 from slipstream_sim.compiled import kernel
+from slipstream_sim.racing.lens import HEIGHT, WIDTH, Canvas
+from slipstream_sim.racing.scene import END_SHADE, SIDE_SHADE
 from slipstream_sim.twin import raster
-from slipstream_sim.twin.raster import CANVAS, HEIGHT, NEAR_M, WIDTH, Canvas, View, see
+from slipstream_sim.twin.raster import CANVAS, NEAR_M, View, see
 
 _REACH_M = 0.4
 """No part of an object is farther than this from its pose."""
-# The brightness of a block's ends and sides. The camera is too low to see any object's top.
-_END, _SIDE = 0.85, 0.65
 
 
 @kernel
@@ -50,7 +50,7 @@ def _paint_block(
                 upper, lower = min(upper, row), max(lower, row)
         if ((complex(view.x, view.y) - a) * (b - a).conjugate()).imag < 0:
             raster.add_quad(cover, face, 1.0)
-            raster.add_quad(ink, face, grey * shade * (_END if side % 2 else _SIDE))
+            raster.add_quad(ink, face, grey * shade * (END_SHADE if side % 2 else SIDE_SHADE))
 
     first, stop = int(max(left, 0.0)), math.ceil(min(right, float(WIDTH)))
     last_row = min(int(max(lower, 0.0)) + 2, HEIGHT + 2)

@@ -9,19 +9,14 @@ import math
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
 from slipstream_sim.compiled import kernel
-from slipstream_sim.racing.vehicle import CAMERA
+from slipstream_sim.racing.lens import HEIGHT, PIXELS, WIDTH, Canvas
 
-WIDTH, HEIGHT = CAMERA.width, CAMERA.height
-PIXELS = WIDTH * HEIGHT
 CANVAS = PIXELS + 3 * WIDTH
 """Spare rows take the changes that fall just below the picture."""
 NEAR_M = 0.01
 
-Canvas: TypeAlias = NDArray[np.float32]
-"""Flat, row after row."""
 Point: TypeAlias = tuple[float, float, float]
 """In the camera's frame: right and down, both times the focal length in pixels, and depth."""
 

@@ -5,7 +5,8 @@ from typing import TypeAlias
 from slipstream_sim.arrays import Record
 from slipstream_sim.compiled import kernel
 from slipstream_sim.noise import uniform
-from slipstream_sim.twin.raster import Canvas, View, add_edge, add_quad, out_of_sight, see
+from slipstream_sim.racing.lens import Canvas
+from slipstream_sim.twin.raster import View, add_edge, add_quad, out_of_sight, see
 
 _PANELS_PER_WALL = 12
 _FIRST_CLUTTER_DRAW = 100

@@ -3,16 +3,20 @@
 import numpy as np
 
 from slipstream_sim.arrays import Arrays, Floats, Ints, Records, fill_fields, split_fields
+from slipstream_sim.errors import InputError
+from slipstream_sim.racing import lens
 from slipstream_sim.racing.conditions import CONDITIONS
 from slipstream_sim.racing.scene import Scene
-from slipstream_sim.racing.simulator import Readings
-from slipstream_sim.twin import camera, dynamics, ground, lens, lidar
+from slipstream_sim.racing.simulator import Link, Readings
+from slipstream_sim.twin import camera, dynamics, ground, lidar
 
 
 class Twin:
     """Any number of cars in this process, stepped and rendered by compiled kernels."""
 
-    def __init__(self, scene: Scene) -> None:
+    def __init__(self, scene: Scene, link: Link = Link()) -> None:
+        if scene.look != "plain" or link.gui:
+            raise InputError("only Gazebo has a GUI and the look hall; add simulator=gazebo")
         self._scene = scene
         self._scenery = camera.Scenery(
             *ground.lay_floors(scene.tracks), np.array(scene.prop.blocks), lens.make_grain()

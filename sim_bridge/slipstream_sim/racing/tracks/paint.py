@@ -23,9 +23,14 @@ class Paint(NamedTuple):
 
 
 def paint(track: Track) -> Paint:
+    road, asphalt = road_areas(track)
+    return Paint(_rings(road), _rings(asphalt), list(dashes(track)))
+
+
+def road_areas(track: Track) -> tuple[shapely.Geometry, shapely.Geometry]:
+    """The whole road, and its part between the white lines."""
     road = shapely.simplify(_road_area(track), _TOLERANCE_M)
-    asphalt = shapely.buffer(road, -LINE_WIDTH_M, join_style="mitre")
-    return Paint(_rings(road), _rings(asphalt), list(_dashes(track)))
+    return road, shapely.buffer(road, -LINE_WIDTH_M, join_style="mitre")
 
 
 def _road_area(track: Track) -> shapely.Geometry:
@@ -42,7 +47,7 @@ def _rings(area: shapely.Geometry) -> list[Floats]:
     return [shapely.get_coordinates(ring) for ring in rings]
 
 
-def _dashes(track: Track) -> Floats:
+def dashes(track: Track) -> Floats:
     starts = np.linspace(0, track.length, round(track.length / DASH_PERIOD_M), endpoint=False)
     back, front = (
         np.column_stack([np.interp(arcs, track.arcs, axis) for axis in track.centre.T])

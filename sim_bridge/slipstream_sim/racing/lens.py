@@ -1,6 +1,7 @@
-"""From the light of the scene to a sensor's pixels: blur, glare, exposure and noise."""
+"""What sensors do to a perfect view: blur, glare, exposure and noise."""
 
 import math
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,10 +9,15 @@ from numpy.typing import NDArray
 from slipstream_sim.arrays import Record
 from slipstream_sim.compiled import kernel
 from slipstream_sim.noise import uniform
-from slipstream_sim.twin.raster import HEIGHT, PIXELS, WIDTH, Canvas
+from slipstream_sim.racing.vehicle import CAMERA, LIDAR
+
+WIDTH, HEIGHT = CAMERA.width, CAMERA.height
+PIXELS = WIDTH * HEIGHT
+Canvas: TypeAlias = NDArray[np.float32]
+"""Grey levels, flat, row after row."""
 
 GRAIN_SCALE = 32
-_FIRST_GLARE_DRAW, _FIRST_GRAIN_DRAW = 50, 1000
+_FIRST_GLARE_DRAW, _FIRST_GRAIN_DRAW, _FIRST_LIDAR_DRAW = 50, 1000, 2**24
 
 
 def make_grain() -> NDArray[np.int8]:
@@ -21,7 +27,7 @@ def make_grain() -> NDArray[np.int8]:
 
 
 @kernel
-def blur(picture: Canvas, strength: float) -> None:
+def _blur(picture: Canvas, strength: float) -> None:
     """Mix each pixel with its neighbours: at strength 1, a 3×3 mean."""
     side = np.float32(strength / 3)
     middle = np.float32(1 - 2 * strength / 3)
@@ -38,7 +44,7 @@ def blur(picture: Canvas, strength: float) -> None:
 
 
 @kernel
-def add_glare(picture: Canvas, yaw: float, look: Record) -> None:
+def _add_glare(picture: Canvas, yaw: float, look: Record) -> None:
     """Add a bright patch that crosses the picture as the car turns."""
     bearing = 2 * yaw + 2 * math.pi * uniform(look.seed, _FIRST_GLARE_DRAW)
     centre_x = np.float32(WIDTH * (0.5 + 0.7 * math.sin(bearing)))
@@ -56,12 +62,32 @@ def add_glare(picture: Canvas, yaw: float, look: Record) -> None:
 
 
 @kernel
-def expose(
-    picture: Canvas, pixels: NDArray[np.uint8], grain: NDArray[np.int8], shot: int, look: Record
+def develop(
+    picture: Canvas,
+    pixels: NDArray[np.uint8],
+    grain: NDArray[np.int8],
+    yaw: float,
+    shot: int,
+    look: Record,
 ) -> None:
     """Write the picture's grey levels. `shot` numbers the pictures of an episode."""
+    if look.blur > 0:
+        _blur(picture, look.blur)
+    if look.glare > 0:
+        _add_glare(picture, yaw, look)
     noise = grain[int(uniform(look.seed, _FIRST_GRAIN_DRAW + shot) * (len(grain) - PIXELS)) :]
     gain, noise_gain = np.float32(look.exposure), np.float32(look.pixel_noise / GRAIN_SCALE)
     for i in range(PIXELS):
         level = gain * picture[i] + noise_gain * np.float32(noise[i]) + np.float32(0.5)
         pixels[i] = min(max(np.int32(level), np.int32(0)), np.int32(255))
+
+
+@kernel
+def blur_ranges(ranges: NDArray[np.float32], shot: int, look: Record) -> None:
+    """Add the lidar's noise to one scan, and clip it to the lidar's range."""
+    for k in range(LIDAR.beams):
+        draw = _FIRST_LIDAR_DRAW + 2 * (shot * LIDAR.beams + k)
+        # The difference of two uniform numbers has a variance of 1/6.
+        error = math.sqrt(6) * (uniform(look.seed, draw) - uniform(look.seed, draw + 1))
+        distance = ranges[k] + look.lidar_noise_m * error
+        ranges[k] = min(max(distance, LIDAR.min_range_m), LIDAR.max_range_m)

@@ -1,0 +1,15 @@
+# Gazebo Jetty with a software renderer. `make gazebo` creates this in .gazebo and adds Slipstream.
+name: slipstream
+channels: [conda-forge, nodefaults]
+dependencies:
+  - python=3.11
+  - pip
+  - gz-sim=10.1
+  - gz-sim-python
+  - gz-math-python
+  - gz-msgs-python
+  - gz-transport-python
+  - sdformat-python
+  - gz-tools
+  - mesa-llvmpipe
+  - sqlite>=3.45 # Left free, the solver picks a release that Gazebo's plugins cannot load with.

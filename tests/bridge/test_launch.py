@@ -1,0 +1,142 @@
+"""The launch files, with the executables that colcon builds."""
+
+import os
+import re
+import shutil
+import signal
+import subprocess
+import sys
+from pathlib import Path
+from xml.etree import ElementTree
+
+import psutil
+import pytest
+import yaml
+from processes import ROOT, Child, gone, node_command, wait_until
+
+from slipstream.runs.table import read_rows
+
+BRIEF = "steps=256 ppo.rollout_steps=128 evaluation.episodes=1 evaluation.max_steps=20"
+needs_ros2 = pytest.mark.skipif(not shutil.which("ros2"), reason="`ros2` is not on the path")
+
+
+@pytest.fixture(scope="module")
+def built(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("colcon")
+    colcon = Path(sys.executable).with_name("colcon")
+    subprocess.run(
+        [colcon, "build", "--base-paths", ROOT / "ros_ws" / "src"], cwd=folder, check=True
+    )
+    return folder / "install" / "slipstream_ros"
+
+
+@pytest.fixture
+def installed(built, monkeypatch):
+    """The built package, on the paths as its set-up script puts it."""
+    (modules,) = built.glob("lib/python*/site-packages")
+    monkeypatch.setenv("PYTHONPATH", str(modules), prepend=os.pathsep)
+    monkeypatch.setenv("AMENT_PREFIX_PATH", str(built), prepend=os.pathsep)
+    monkeypatch.setenv("PYTHONUNBUFFERED", "1")
+    return built
+
+
+def nodes_of(installed, file, **given):
+    """The command of each of a launch file's nodes that has no condition, by executable."""
+    launch = ElementTree.parse(installed / "share" / "slipstream_ros" / "launch" / file).getroot()
+    values = {arg.get("name"): arg.get("default") for arg in launch.iter("arg")} | given
+
+    def value(element, attribute):
+        text = re.sub(r"\$\(var (\w+)\)", lambda name: str(values[name[1]]), element.get(attribute))
+        return text if element.get("type", "str") == "str" else yaml.safe_load(text)
+
+    return {
+        node.get("exec"): node_command(
+            None,
+            value(node, "namespace"),
+            {each.get("name"): value(each, "value") for each in node.iter("param")},
+            installed / "lib" / node.get("pkg") / node.get("exec"),
+        )
+        for node in launch.iter("node")
+        if "if" not in node.attrib
+    }
+
+
+def lap_times(log):
+    return [float(time) for time in re.findall(r"Lap \d+: ([\d.]+) s", log)]
+
+
+def test_the_race_files_nodes_drive_laps_in_gazebo(
+    installed, stack, namespace, onnx_policy, tmp_path
+):
+    commands = nodes_of(
+        installed,
+        "race.launch.xml",
+        track="oval",
+        policy=onnx_policy,
+        laps=2,
+        namespace=namespace,
+        train=False,
+    )
+    nodes = {
+        name: stack.enter_context(Child(command, tmp_path)) for name, command in commands.items()
+    }
+    assert set(nodes) == {"simulator", "driver"}
+    assert nodes["simulator"].wait(150) == 0
+    assert len(times := lap_times(nodes["simulator"].log)) == 2
+    assert all(8 < time < 15.6 for time in times)
+
+
+def test_the_train_files_nodes_train_in_gazebo(installed, stack, namespace, tmp_path):
+    commands = nodes_of(
+        installed, "train.launch.xml", overrides=BRIEF, out="run", namespace=namespace
+    )
+    nodes = {
+        name: stack.enter_context(Child(command, tmp_path)) for name, command in commands.items()
+    }
+    assert nodes["trainer"].wait(150) == 0
+    assert "in gazebo" in nodes["simulator"].log
+    assert len(read_rows(tmp_path / "run" / "metrics.csv")) == 2
+
+
+def test_rviz_shows_topics_that_the_simulator_publishes(start, probe, namespace):
+    layout = yaml.safe_load((ROOT / "launch" / "race.rviz").read_text())["Visualization Manager"]
+    shown = [display["Topic"]["Value"] for display in layout["Displays"]]
+    start("simulator", sensors="camera,lidar")
+    assert probe.spin_until(lambda: all(probe.node.count_publishers(topic) for topic in shown))
+
+
+@pytest.fixture
+def ros2_launch(installed, stack, namespace, tmp_path):
+    def launch(file, **arguments):
+        words = [
+            f"{name}:={value}" for name, value in (arguments | {"namespace": namespace}).items()
+        ]
+        return stack.enter_context(
+            Child(["ros2", "launch", "slipstream_ros", file, *words], tmp_path)
+        )
+
+    return launch
+
+
+@needs_ros2
+def test_ros2_launch_trains_a_policy_and_then_races_it(ros2_launch):
+    launch = ros2_launch("race.launch.xml", track="oval", overrides="steps=40960", laps=1)
+    assert launch.wait(240) == 0
+    assert len(lap_times(launch.log)) == 1
+
+
+@needs_ros2
+def test_ros2_launch_ends_cleanly_on_ctrl_c(ros2_launch, onnx_policy):
+    launch = ros2_launch("race.launch.xml", track="oval", policy=onnx_policy)
+    wait_until(lambda: lap_times(launch.log) or launch.poll() is not None)
+    family = psutil.Process(launch.pid).children(recursive=True)
+    launch.send_signal(signal.SIGINT)
+    wait_until(lambda: gone(family), timeout=10)
+    assert len(family) == 3
+    assert launch.log.count("finished cleanly") == 2
+
+
+@needs_ros2
+def test_ros2_launch_trains_and_ends(ros2_launch, tmp_path):
+    assert ros2_launch("train.launch.xml", overrides=BRIEF, out="my run").wait(150) == 0
+    assert len(read_rows(tmp_path / "my run" / "metrics.csv")) == 2
