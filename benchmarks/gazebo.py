@@ -26,7 +26,7 @@ from slipstream_sim.racing.settings import RaceSettings
 from slipstream_sim.racing.tracks.geometry import pose_at
 
 RACE = "slipstream_sim:Race-v0"
-ROUNDS, SECONDS = 5, 2.0
+ROUNDS, SECONDS = 15, 0.6
 
 
 def follow_the_road(info: dict[str, Any]) -> Any:
@@ -87,41 +87,35 @@ def bare_loop(track: str) -> Iterator[Callable[[], float]]:
             yield measure
 
 
-def main(track: str = "harbour") -> None:
-    settings = {"track": track, "actions": "continuous", "simulator": "gazebo"}
+@contextmanager
+def ours(track: str, cars: int = 0, **settings: Any) -> Iterator[Callable[[], float]]:
     with ExitStack() as stack:
+        if settings.setdefault("simulator", "gazebo") == "ros":
+            settings["namespace"] = stack.enter_context(simulator_node(track))
+        make = partial(gymnasium.make_vec, num_envs=cars) if cars else gymnasium.make
+        env = make(RACE, track=track, actions="continuous", **settings)
+        yield partial(rate, stack.enter_context(closing(env)))
 
-        def ours(cars: int = 0, **changes: Any) -> Callable[[], float]:
-            make = partial(gymnasium.make_vec, num_envs=cars) if cars else gymnasium.make
-            return partial(rate, stack.enter_context(closing(make(RACE, **settings | changes))))
 
-        # An idle server still wakes often, so each case is timed with only the bare loop's alive.
-        bare = stack.enter_context(bare_loop(track))
-        cases = {
-            "1 car": lambda: ours(),
-            "1 car over ROS 2": lambda: ours(
-                simulator="ros", namespace=stack.enter_context(simulator_node(track))
-            ),
-            "2 cars": lambda: ours(2),
-            "4 cars": lambda: ours(4),
-            "1 car, stereo, lidar and 4 bots": lambda: ours(sensors=["stereo", "lidar"], bots=4),
-            "1 car in the hall": lambda: ours(look="hall"),
-        }
-        bare()
-        lasting = stack.pop_all()
-        print("| Case | Steps/s | Bare loop's | Ratio (least to most) |\n|---|---|---|---|")
-        with lasting:
-            for name, open_case in cases.items():
-                with stack:
-                    measure = open_case()
-                    measure()
-                    rates, plain = zip(*((measure(), bare()) for _ in range(ROUNDS)), strict=True)
-                ratios = np.divide(rates, plain)
-                print(
-                    f"| {name} | {np.median(rates):.0f} | {np.median(plain):.0f} "
-                    f"| {np.median(ratios):.2f} ({ratios.min():.2f} to {ratios.max():.2f}) |",
-                    flush=True,
-                )
+def compare(name: str, case: Any, other_name: str, other: Any) -> None:
+    """The two take turns, because a machine's speed drifts."""
+    with case as first, other as second:
+        rates = np.array([(first(), second()) for _ in range(ROUNDS + 1)])[1:]
+    low, middle, high = np.percentile(rates[:, 0] / rates[:, 1], (25, 50, 75))
+    speed, other_speed = np.median(rates, axis=0)
+    ratio = f"{middle:.2f} ({low:.2f} to {high:.2f})"
+    print(f"| {name} | {speed:.0f} | {other_name} | {other_speed:.0f} | {ratio} |", flush=True)
+
+
+def main(track: str = "harbour") -> None:
+    print("| Case | Steps/s | Against | Steps/s | Ratio (quartiles) |\n|---|---|---|---|---|")
+    compare("1 car", ours(track), "Bare loop", bare_loop(track))
+    compare("2 cars", ours(track, 2), "Bare loop", bare_loop(track))
+    compare("2 cars", ours(track, 2), "1 car", ours(track))
+    compare("Over ROS 2", ours(track, simulator="ros"), "1 car", ours(track))
+    traffic = ours(track, sensors=["stereo", "lidar"], bots=4)
+    compare("Stereo, lidar and 4 bots", traffic, "1 car", ours(track))
+    compare("The hall", ours(track, look="hall"), "1 car", ours(track))
 
 
 if __name__ == "__main__":

@@ -179,9 +179,10 @@ def main(descriptor: int) -> None:
     parent = Connection(descriptor)
     plan = parent.recv()
     threading.Thread(target=_watch_parent, args=(plan,), daemon=True).start()
-    server = Server(plan)
     if plan["gui"]:
         subprocess.Popen(["gz", "sim", "-g"], env=os.environ | plan["gui"])
+    os.sched_setaffinity(0, plan["cores"])
+    server = Server(plan)
     server.warm_up()
     try:
         while True:

@@ -110,6 +110,7 @@ class Gazebo:
         if not folder.exists():
             folder.mkdir()
             write_world(self._scene, folder, gui)
+        cores = sorted(os.sched_getaffinity(0))
         plan = {
             "world": str(folder / WORLD_FILE),
             "folder": self._folder.name,
@@ -119,6 +120,8 @@ class Gazebo:
             "axles": [f"{name}_axle" for name in WHEELS],
             "substeps": SUBSTEPS,
             "substep_s": SUBSTEP_S,
+            # With no core to spare, a server's threads lose more by migrating than they gain.
+            "cores": [cores[car % len(cores)]] if self._scene.cars >= len(cores) else cores,
             "gui": gui and {"HOME": str(Path.home())},
         }
         return ServerProcess(self._gazebo, plan, folder / f"server_{car}.log")

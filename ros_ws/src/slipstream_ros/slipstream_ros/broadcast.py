@@ -68,9 +68,11 @@ class Broadcast:
         """Publish the latest instant, for someone who may have missed it."""
         stamp = topics.to_stamp(self.stamp_ns)
         for publisher, message in self._streams:
-            message.header.stamp = stamp
-            publisher.publish(message)
-        self._clock.publish(Clock(clock=stamp))
+            if publisher.get_subscription_count():
+                message.header.stamp = stamp
+                publisher.publish(message)
+        if self._clock.get_subscription_count():
+            self._clock.publish(Clock(clock=stamp))
 
 
 class _Transforms:

@@ -13,10 +13,10 @@ import numpy as np
 import rclpy
 from geometry_msgs.msg import PoseArray, TwistStamped
 from nav_msgs.msg import Odometry
-from rclpy.executors import SingleThreadedExecutor
 from std_msgs.msg import String
 
 from slipstream_ros import messages, sensors, topics
+from slipstream_ros.inbox import Inbox, Route
 from slipstream_ros.matching import Matcher
 from slipstream_ros.session import claim, open_context
 from slipstream_ros.topics import LATCHED, STREAM
@@ -49,20 +49,21 @@ class RosSimulator:
             enable_rosout=False,
             start_parameter_services=False,
         )
-        self._executor = SingleThreadedExecutor(context=self._context)
-        self._executor.add_node(node)
         self._claim: socket.socket | None = None
         self._latched: dict[str, dict[str, Any]] = {}
         self._instance: str | None = None
         """Of the simulator that holds our episode."""
-        self._stamp_ns = self._arrivals = 0
+        self._stamp_ns = 0
 
         self._streams = sensors.sensor_topics(scene.cameras, scene.lidar) | {"odom": Odometry}
         self._matcher = Matcher(list(self._streams))
+        routes: dict[str, Route] = {
+            topic: (String, LATCHED, partial(self._on_latched, topic))
+            for topic in ("scene", "status")
+        }
         for topic, kind in self._streams.items():
-            node.create_subscription(kind, topic, partial(self._on_stream, topic), STREAM)
-        for topic in ("scene", "status"):
-            node.create_subscription(String, topic, partial(self._on_latched, topic), LATCHED)
+            routes[topic] = kind, STREAM, partial(self._matcher.add, topic)
+        self._inbox = Inbox(node, routes)
         self._drive = node.create_publisher(TwistStamped, "drive", STREAM)
         self._place = node.create_publisher(PoseArray, "place", STREAM)
         self._conditions = node.create_publisher(String, "conditions", STREAM)
@@ -76,7 +77,8 @@ class RosSimulator:
         self, cars: Ints, tracks: Ints, poses: Floats, objects: Floats, conditions: Records
     ) -> Readings:
         self._instance = None
-        self._catch_up()
+        while self._inbox.read(0):  # What arrived while other clients had their turn.
+            pass
         values = dict(zip(conditions.dtype.names or (), conditions.item(0), strict=True))
         request = json.dumps({"id": uuid.uuid4().hex, "track": tracks.item(0), **values})
         self._exchange(
@@ -131,7 +133,7 @@ class RosSimulator:
     def close(self) -> None:
         self._claim = None
         if self._context.ok():
-            self._executor.shutdown()
+            self._inbox.close()
             self._node.destroy_node()
             self._context.shutdown()
 
@@ -168,20 +170,8 @@ class RosSimulator:
                     f"the simulator node has {key} {found}{named}; this environment needs {value}"
                 )
 
-    def _on_stream(self, topic: str, message: Any) -> None:
-        self._arrivals += 1
-        self._matcher.add(topic, message)
-
     def _on_latched(self, topic: str, message: String) -> None:
-        self._arrivals += 1
         self._latched[topic] = json.loads(message.data)
-
-    def _catch_up(self) -> None:
-        """Take what has arrived while this client was idle."""
-        before = -1
-        while before != self._arrivals:
-            before = self._arrivals
-            self._executor.spin_once(0)
 
     def _answer(self) -> dict[str, Any]:
         return self._matcher.at(self._stamp_ns + messages.STEP_NS)
@@ -205,7 +195,7 @@ class RosSimulator:
             if (now := time.monotonic()) >= resend_at:
                 send()
                 resend_at = now + _RESEND_S
-            self._executor.spin_once(resend_at - now)
+            self._inbox.read(resend_at - now)
             if instance and self._status["instance"] != instance:
                 raise SimulatorError(self._status["fault"] or "the simulator node was restarted")
             if done():

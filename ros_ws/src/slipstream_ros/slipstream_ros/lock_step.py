@@ -12,6 +12,7 @@ from std_msgs.msg import String
 
 from slipstream_ros import messages
 from slipstream_ros.broadcast import Broadcast
+from slipstream_ros.inbox import Inbox
 from slipstream_ros.topics import LATCHED, STREAM, from_stamp
 from slipstream_sim.arrays import Floats
 from slipstream_sim.errors import SimulatorError
@@ -42,9 +43,14 @@ class LockStep:
         poses = np.array([pose_at(track.waypoints, track.closed, arc, 0.0) for arc in arcs])
         self._broadcast.advance(self._place(poses), poses[None, 1:], 0)
         self._report(starting=False)
-        node.create_subscription(String, "conditions", self._on_conditions, STREAM)
-        node.create_subscription(PoseArray, "place", self._on_place, STREAM)
-        node.create_subscription(TwistStamped, "drive", self._on_drive, STREAM)
+        self.inbox = Inbox(
+            node,
+            {
+                "conditions": (String, STREAM, self._on_conditions),
+                "place": (PoseArray, STREAM, self._on_place),
+                "drive": (TwistStamped, STREAM, self._on_drive),
+            },
+        )
 
     def _on_conditions(self, message: String) -> None:
         """Note the track and conditions of the next reset, and echo them in `status`."""

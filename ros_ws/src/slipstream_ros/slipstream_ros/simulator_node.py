@@ -24,7 +24,7 @@ from slipstream_sim.racing.vehicle import STEP_S
 
 # When the simulator falls behind the wall clock, a controller still gets this long to answer.
 _LEAST_PAUSE_S = 0.015
-_SIGNAL_CHECK_S = 0.2
+_SERVICES_EVERY_S = 0.1
 
 
 def _read_race(node: Node) -> tuple[RaceConfig, int]:
@@ -37,6 +37,14 @@ def _read_race(node: Node) -> tuple[RaceConfig, int]:
         raise InputError("set the simulator node's parameter simulator to gazebo or twin")
     # Giving up on Gazebo before a client gives up on us lets it have the reason.
     return config.env.model_copy(update={"timeout_s": config.env.timeout_s / 2}), config.seed
+
+
+def _run_in_lock_step(mode: LockStep, executor: SingleThreadedExecutor) -> None:
+    while True:
+        until = time.monotonic() + _SERVICES_EVERY_S
+        while (left := until - time.monotonic()) > 0:
+            mode.inbox.read(left)
+        executor.spin_once(0)
 
 
 def _run_in_real_time(mode: RealTime, executor: SingleThreadedExecutor, laps: int) -> None:
@@ -80,9 +88,8 @@ def main() -> None:
         )
 
         if lock_step:
-            LockStep(node, scene, stack.enter_context(closing(open_simulator(settings, scene))))
-            while True:
-                executor.spin_once(_SIGNAL_CHECK_S)
+            simulator = stack.enter_context(closing(open_simulator(settings, scene)))
+            _run_in_lock_step(LockStep(node, scene, simulator), executor)
         race = stack.enter_context(closing(Race(settings, cars=1)))
         _run_in_real_time(RealTime(node, race, seed, timeout_s, settings.restarts), executor, laps)
 
