@@ -14,7 +14,8 @@
   <arg name="rviz" default="false" description="Open RViz"/>
   <arg name="namespace" default="/" description="Of all nodes and topics"/>
 
-  <let name="train" value="$(equals '$(var policy)' '')"/>
+  <!-- The x stands in for empty text, which launch's parser cannot take as an argument. -->
+  <let name="train" value="$(equals 'x$(var policy)' x)"/>
   <let name="policy" value="$(var out)/policy.onnx" if="$(var train)"/>
 
   <node pkg="slipstream_ros" exec="simulator" namespace="$(var namespace)" output="screen" on_exit="shutdown">

@@ -117,3 +117,20 @@ def test_doctor_finds_gazebo_and_ros(tmp_path):
     assert doctor.wait(120) == 0
     verdicts = {line[:12].strip(): line[13:].split()[0] for line in doctor.log.splitlines()}
     assert verdicts.items() >= {"twin": "ok", "Gazebo": "ok", "ROS 2": "ok"}.items()
+
+
+def test_harmonics_module_names_are_accepted(tmp_path):
+    """Only the names are tried here, on empty modules."""
+    (tmp_path / "gz" / "msgs10").mkdir(parents=True)
+    for name in (
+        "__init__",
+        "sim8",
+        "math7",
+        "transport13",
+        "msgs10/image_pb2",
+        "msgs10/laserscan_pb2",
+    ):
+        (tmp_path / "gz" / f"{name}.py").write_text("Image = LaserScan = None")
+    script = "from slipstream_sim.gazebo.server import *; print(import_gazebo()[0].__name__)"
+    child = Child([sys.executable, "-c", script], tmp_path)
+    assert (child.wait(60), child.log) == (0, "gz.sim8\n")

@@ -132,7 +132,7 @@ def test_ros2_launch_ends_cleanly_on_ctrl_c(ros2_launch, onnx_policy):
     family = psutil.Process(launch.pid).children(recursive=True)
     launch.send_signal(signal.SIGINT)
     wait_until(lambda: gone(family), timeout=10)
-    assert len(family) == 3
+    assert (launch.wait(10), len(family)) == (0, 3)
     assert launch.log.count("finished cleanly") == 2
 
 

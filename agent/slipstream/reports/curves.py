@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.ticker import EngFormatter
 
 from slipstream.reports.stored_run import StoredRun
@@ -25,7 +26,7 @@ def learning_curves(runs: Sequence[StoredRun]) -> Figure:
     columns = [name for name in _PANELS if any(len(run.curve(name)[0]) for run in runs)]
     across = 3 if len(columns) > 4 else 2
     down = -(-len(columns) // across)
-    figure = Figure((WIDTH_IN, 2.7 * down + 0.3), layout="constrained")
+    figure = Figure((WIDTH_IN, 2.7 * down + 0.3), layout=ConstrainedLayoutEngine(hspace=0.08))
     for position, name in enumerate(columns, start=1):
         axes = figure.add_subplot(down, across, position)
         for run in runs:

@@ -24,10 +24,11 @@ _DPI = 120
 
 
 def write_report(runs: Sequence[StoredRun], path: Path) -> None:
-    with ThreadPoolExecutor(1) as encoder, matplotlib.rc_context(_STYLE):
-        videos = encoder.map(_video, runs)
-        overview = _png(curves.learning_curves(runs))
-        figures = [_figures(run) for run in runs]
+    # ffmpeg is started from this thread, because numba's TBB layer allows no other to fork.
+    with matplotlib.rc_context(_STYLE), ThreadPoolExecutor(1) as painter:
+        overview = painter.submit(lambda: _png(curves.learning_curves(runs)))
+        figures = painter.map(_figures, runs)
+        videos = [_video(run) for run in runs]
     sections = [
         {
             "run": run,
@@ -41,7 +42,7 @@ def write_report(runs: Sequence[StoredRun], path: Path) -> None:
         loader=jinja2.PackageLoader("slipstream.reports", "."), autoescape=True, trim_blocks=True
     )
     page = templates.get_template("report.html.jinja").render(
-        runs=runs, overview=overview, sections=sections
+        runs=runs, overview=overview.result(), sections=sections
     )
     with storage.replacing(path) as partial:
         partial.write_text(page, encoding="utf-8")
