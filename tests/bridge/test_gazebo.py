@@ -21,7 +21,7 @@ from slipstream_sim.twin.simulator import Twin
 def test_the_recorded_spain_laps_replay_within_fifteen_centimetres(data):
     with closing(Gazebo(scene(Track.load("oval"), cars=2))) as gazebo:
         errors = replay_errors(
-            gazebo, data / "traces" / "Spain_track_evaluation.csv", 2, (0, 0, 0), every=24
+            gazebo, data / "traces" / "Spain_track_evaluation.csv", 2, (0, 0, 0), every=18
         )
     assert len(errors) > 60
     assert np.median(errors) <= 0.15

@@ -39,7 +39,7 @@ def write_world(scene: Scene, folder: Path, gui: bool = False) -> Path:
         "world",
         _system("physics", "Physics", engine={"filename": "gz-physics-dartsim-plugin"}),
         _system("sensors", "Sensors", render_engine="ogre2"),
-        *([_system("scene-broadcaster", "SceneBroadcaster"), _window(scene)] if gui else []),
+        *([_system("scene-broadcaster", "SceneBroadcaster"), *_window(scene)] if gui else []),
         *look.lights(),
         sdf.fixture("floor", floor),
         *rooms,
@@ -76,7 +76,7 @@ def _system(file: str, name: str, **values: object) -> Element:
     return element("plugin", attributes=attributes, name=f"gz::sim::systems::{name}", **values)
 
 
-def _window(scene: Scene) -> Element:
+def _window(scene: Scene) -> list[Element]:
     """A view of the first track. It has no pause button, because the caller owns the clock."""
     west, south, east, north = np.add(scene.tracks[0].bounds, np.tile(room_origins(scene)[0], 2))
     height = 0.55 * max(east - west, north - south) + 1.5
@@ -93,7 +93,10 @@ def _window(scene: Scene) -> Element:
         element("plugin", _hidden(), attributes={"filename": name}, name=name)
         for name in ("GzSceneManager", "InteractiveViewControl")
     ]
-    return element("gui", view, *helpers)
+    return [
+        element("gui", view, *helpers),
+        element("gz:policies", include_gui_default_plugins=False),
+    ]
 
 
 def _hidden() -> Element:
