@@ -47,7 +47,8 @@ gazebo: .gazebo/.base
 
 demo: .venv/.base
 	$(BIN)/slipstream train time_trial --out $(DEMO)/teacher
-	$(BIN)/slipstream train outer_lane transfer.teachers=$(DEMO)/teacher --out $(DEMO)/repaint
+	$(BIN)/slipstream train outer_lane transfer.method=repaint transfer.teachers=$(DEMO)/teacher \
+		--out $(DEMO)/repaint
 	$(BIN)/slipstream train outer_lane --out $(DEMO)/scratch
 	$(BIN)/slipstream export $(DEMO)/repaint --format onnx --out $(DEMO)/policy.onnx
 	$(BIN)/slipstream report $(DEMO)/repaint $(DEMO)/scratch --out $(DEMO)/report.html
@@ -80,5 +81,6 @@ bench: .venv/.group-bench
 	$(BIN)/python benchmarks/time_trial.py $(TRACKS)
 
 bench-gazebo: .gazebo/.base
+	$(if $(TRACE),PYTHONPATH=tests .gazebo/bin/python benchmarks/agreement.py $(TRACE))
 	.gazebo/bin/python benchmarks/gazebo.py $(TRACK)
 	.gazebo/bin/python benchmarks/endurance.py $(TRACK)

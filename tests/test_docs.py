@@ -3,8 +3,11 @@ from pathlib import Path
 
 import pytest
 
-from slipstream.runs.config import Config, GymConfig, RaceConfig
+from slipstream.runs.config import Config, GymConfig, RaceConfig, RobotConfig
 from slipstream.runs.config_sources import presets
+from slipstream.studies.settings import Study, Task, study_presets
+from slipstream.transfer.methods import METHODS
+from slipstream_sim.mujoco.robots import ROBOTS
 from slipstream_sim.racing.conditions import GROUPS
 from slipstream_sim.racing.rewards import FEATURES, TASKS
 
@@ -14,13 +17,12 @@ PAGES = sorted([ROOT / "README.md", *ROOT.glob("docs/*.md")])
 
 def test_every_name_that_users_type_is_documented():
     sections = [type(section) for _, section in Config() if hasattr(section, "model_dump")]
-    keys = {
-        key for model in (Config, RaceConfig, GymConfig, *sections) for key in model.model_fields
-    }
+    models = (Config, RaceConfig, RobotConfig, GymConfig, Study, Task, *sections)
+    keys = {key for model in models for key in model.model_fields}
+    names = {*keys, *FEATURES, *TASKS, *GROUPS, *METHODS, *presets(), *study_presets()}
+    names |= {name for robot in ROBOTS.values() for name in robot.features}
     text = "".join(page.read_text() for page in PAGES)
-    assert {
-        name for name in {*keys, *FEATURES, *TASKS, *GROUPS, *presets()} if f"`{name}`" not in text
-    } == set()
+    assert {name for name in names if f"`{name}`" not in text} == set()
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -1,5 +1,8 @@
 """Tiny environments whose right answers are known."""
 
+import os
+import time
+
 import gymnasium
 import numpy as np
 from gymnasium import spaces
@@ -27,6 +30,22 @@ class Clock(gymnasium.Env):
         ending = self.ending if self.time == 3 else None
         reward = np.nan if spoilt == "reward" else 1.0
         return seen, reward, ending == "terminated", ending == "truncated", {}
+
+
+class Fragile(Clock):
+    """Takes its process down, or raises, once it has been stepped."""
+
+    def __init__(self, fault=None, pause=0.0):
+        super().__init__()
+        self.fault, self.pause = fault, pause
+
+    def step(self, action):
+        time.sleep(self.pause)
+        if self.fault == "crash":
+            os._exit(9)
+        if self.fault:
+            raise KeyError(self.fault)
+        return super().step(action)
 
 
 def picture(side):
@@ -66,6 +85,7 @@ class Pointer(gymnasium.Env):
 
 
 gymnasium.register("Clock-v0", Clock, disable_env_checker=True)
+gymnasium.register("Fragile-v0", Fragile, disable_env_checker=True)
 gymnasium.register("Pointer-v0", Pointer)
 
 

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
         export,
         load_policy,
         report,
+        study,
         train,
     )
 
@@ -24,6 +25,7 @@ __all__ = [
     "export",
     "load_policy",
     "report",
+    "study",
     "train",
 ]
 

@@ -5,7 +5,7 @@ torch takes seconds to import, so each function first checks all that it can wit
 
 import os
 from collections.abc import Callable, Mapping
-from contextlib import ExitStack, closing
+from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -13,11 +13,12 @@ from slipstream.errors import InputError, SimulatorError, TrainingError
 from slipstream.runs import config_sources
 from slipstream.runs.config import Config
 from slipstream.runs.config_sources import Source
-from slipstream.runs.folder import RunFolder, find_policy
+from slipstream.runs.folder import RunFolder, find_policy, locked
 from slipstream.runs.remote import Remote
 
 if TYPE_CHECKING:
     from slipstream.policy.policy import Policy
+    from slipstream.studies.schedule import Outcome
 
 __all__ = [
     "InputError",
@@ -28,6 +29,7 @@ __all__ = [
     "export",
     "load_policy",
     "report",
+    "study",
     "train",
 ]
 
@@ -53,7 +55,6 @@ def train(
     stops the run. So does Ctrl-C, which then raises `KeyboardInterrupt`. `remote` lets another
     thread pause, save or stop it.
     """
-    from slipstream.runs.interrupts import deferred_interrupts
     from slipstream.runs.preflight import check_inputs
 
     overrides = {**(overrides or {}), **settings}
@@ -67,26 +68,62 @@ def train(
         folder = RunFolder(out) if out else RunFolder.unused(resolved.name)
         folder.require_empty()
     check_inputs(resolved)
-    remote = remote or Remote()
 
-    from slipstream.runs.trainer import Trainer
+    from slipstream.runs.trainer import train_in
 
-    with ExitStack() as stack:
-        trainer = Trainer(resolved, folder, remote, stack)
-        stack.enter_context(folder.locked())
-        if not resume:
-            folder.require_empty()  # Another command may have got there while we were starting.
-        elif folder.checkpoint.exists():
-            trainer.restore()
-        elif folder.last_policy.exists():
-            raise InputError(
-                f"{folder.path} cannot be resumed: {folder.checkpoint.name} is missing"
-            )
-
-        with deferred_interrupts(remote.stop, f"saved in {folder.path}"):
-            trainer.run(lambda row: watch(resolved, row) if watch else None)
-    if trainer.progress.iteration:
+    progress = train_in(
+        folder,
+        resolved,
+        resume,
+        remote or Remote(),
+        lambda row: watch(resolved, row) if watch else None,
+    )
+    if progress.iteration:
         report(folder.path)
+    return folder.path
+
+
+def study(
+    source: Source,
+    overrides: Mapping[str, Any] | None = None,
+    *,
+    out: Location | None = None,
+    watch: Callable[["Outcome"], None] = lambda outcome: None,
+    **settings: Any,
+) -> Path:
+    """Train a grid of teachers, methods and seeds, write its report, and return its folder.
+
+    Whatever `out` already holds is resumed. If a cell fails, the others still run, and
+    `TrainingError` is raised once the report is written. `watch` hears of each run's end.
+    """
+    from slipstream.runs.preflight import check_tracks
+    from slipstream.studies.folder import StudyFolder
+    from slipstream.studies.grid import cells_in_order, lay_out
+    from slipstream.studies.schedule import run_jobs
+    from slipstream.studies.settings import read_study
+
+    plan = read_study(source, {**(overrides or {}), **settings})
+    in_place = not isinstance(source, Mapping) and StudyFolder(source).study.exists()
+    folder = StudyFolder(out or (str(source) if in_place else Path("runs", f"{plan.name}-study")))
+    folder.require_usable()
+    rows = lay_out(plan, folder.path)
+    for row in rows:
+        check_tracks(next(iter(row.cells.values()))[0].config)
+
+    with locked(folder.path):
+        folder.write_study(plan)
+        finished = folder.finished(plan)
+        cells = [job for job in cells_in_order(rows) if job.digest not in finished]
+        failures = run_jobs(cells, folder, plan.workers, watch)
+
+        from slipstream.studies.report import report_study
+
+        report_study(folder, folder.report, failures)
+    if failures:
+        label, problem = next(iter(failures.items()))
+        raise TrainingError(
+            f"{len(failures)} run(s) failed, first {label}: {problem}. Report: {folder.report}"
+        )
     return folder.path
 
 
@@ -155,13 +192,18 @@ def export(run: Location, *, format: str = "onnx", out: Location | None = None) 
 
 
 def report(*runs: Location, out: Location | None = None) -> Path:
-    """Write one self-contained HTML page on one run, or comparing several."""
+    """Write one self-contained HTML page on a study or a run, or comparing several runs."""
     from slipstream.reports.page import write_report
     from slipstream.reports.stored_run import StoredRun
     from slipstream.runs.preflight import check_output
+    from slipstream.studies.folder import StudyFolder
+    from slipstream.studies.report import report_study
 
     if not runs:
         raise InputError("name at least one run")
+    if len(runs) == 1 and (folder := StudyFolder(runs[0])).study.exists():
+        report_study(folder, path := check_output(out or folder.report, (".html", ".htm")), {})
+        return path
     stored = StoredRun.open_all([RunFolder(run) for run in runs])
     default = (
         stored[0].folder.report if len(runs) == 1 else stored[0].folder.path / "comparison.html"

@@ -1,4 +1,4 @@
-"""Slipstream's environments. Importing this package registers `Race-v0` with gymnasium."""
+"""Slipstream's environments. Importing this package registers them with gymnasium."""
 
 from typing import TYPE_CHECKING
 
@@ -16,6 +16,13 @@ gymnasium.register(
     entry_point="slipstream_sim.racing.env:RaceEnv",
     vector_entry_point="slipstream_sim.racing.vector_env:RaceVectorEnv",
 )
+for _robot in ("Reacher", "Ant"):
+    gymnasium.register(
+        f"Weighted{_robot}-v0",
+        entry_point="slipstream_sim.mujoco.env:RobotEnv",
+        vector_entry_point="slipstream_sim.mujoco.env:RobotVectorEnv",
+        kwargs={"robot": f"{_robot}-v5"},
+    )
 
 
 def __getattr__(name: str) -> object:

@@ -1,5 +1,6 @@
 """A task: a reward that is the sum of named features times weights."""
 
+import math
 from collections.abc import Callable, Mapping
 from typing import Generic, TypeVar
 
@@ -21,3 +22,10 @@ class Task(Generic[State]):
         terms = {name: weight * feature(state) for name, feature, weight in self._terms}
         first, *others = terms.values()
         return sum(others, first.copy()), terms
+
+
+def similarity(weights: Mapping[str, float], others: Mapping[str, float]) -> float | None:
+    """REPAINT's equation 4.4: the cosine of two tasks' weights, unless one's are all zero."""
+    lengths = math.hypot(*weights.values()) * math.hypot(*others.values())
+    product = sum(weight * others.get(name, 0.0) for name, weight in weights.items())
+    return product / lengths if lengths else None

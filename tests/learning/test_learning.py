@@ -7,7 +7,6 @@ import pytest
 import toys
 
 import slipstream
-from slipstream import InputError
 from slipstream.runs.table import read_rows
 
 
@@ -46,41 +45,49 @@ def test_a_policy_acts_the_same_in_another_process(train):
     assert policy.senses.stages[0].normalizer.mean.tolist() == pytest.approx([100.5, 100], abs=0.1)
 
 
-def test_repaint_with_zero_weights_is_plain_ppo(train):
-    teacher, plain = train(toys.config(), seed=1), train(toys.config())
-    off = {"teachers": teacher, "beta": 0, "instance_weight": 0}
-    student = train(toys.config() | {"transfer": off})
-    weights = [
-        slipstream.load_policy(run / "last.safetensors").snapshot() for run in (plain, student)
-    ]
-    np.testing.assert_equal(*weights)
-
-
-def test_a_harmful_teacher_is_outgrown_and_its_steps_are_counted(train):
-    teacher = train(toys.config(flipped=True))
-    run = train(toys.config() | {"transfer": {"teachers": teacher, "iterations": 4}})
-    rows = read_rows(run / "metrics.csv")
+@pytest.mark.parametrize("continuous", [False, True])
+@pytest.mark.parametrize("objective", ["a2c", "kl"])
+def test_the_other_objectives_learn(train, objective, continuous):
+    run = train(toys.config(continuous=continuous), {"ppo.objective": objective})
     assert slipstream.evaluate(run)["mean_return"] == 1
-    assert [bool(row["kept_share"]) for row in rows[:6]] == [False, True, False, True, False, False]
-    assert [int(row["steps"]) for row in rows[:3]] == [128, 256, 384]
 
 
-def test_a_racing_teacher_gives_a_head_start(train, racer):
-    def reward(**transfer):
-        settings = {"env.track": "oval", "env.reward": "inner_lane"}
-        run = train("time_trial", settings, steps=7 * 2048, transfer=transfer)
-        return float(read_rows(run / "metrics.csv")[-1]["mean_return"])
+def test_a_compiled_run_agrees_with_an_eager_one_and_resumes_exactly(train):
+    def weights(run):
+        return slipstream.load_policy(run / "last.safetensors").snapshot()
 
-    assert reward(teachers=racer) > reward()
-
-
-def test_a_teacher_with_reordered_actions_is_refused(train):
-    table = [[-20, 1], [20, 1]]
-    teacher = train("time_trial", {"env.actions": table}, steps=1)
-    with pytest.raises(InputError, match=r"has actions 2 choices \[\[-20.*has 2 choices \[\[20"):
-        train("time_trial", {"env.actions": table[::-1], "transfer.teachers": teacher})
+    config = toys.config(continuous=True)
+    eager = weights(train(config, steps=512))
+    compiled = weights(train(config, {"ppo.compile_after": 6}, steps=512))
+    halves = train(config, {"ppo.compile_after": 6}, steps=256)
+    np.testing.assert_equal(weights(train(halves, resume=True, steps=512)), compiled)
+    assert any((eager[name] != compiled[name]).any() for name in eager)
+    for name in eager:
+        assert compiled[name] == pytest.approx(eager[name], abs=1e-4)
 
 
-def test_a_teacher_with_other_sensors_is_refused(train, racer):
-    with pytest.raises(InputError, match=r"120×160×1.*120×160×2"):
-        train("time_trial", {"env.sensors": "stereo", "transfer.teachers": racer})
+def test_without_a_compiler_the_same_run_is_eager(train, monkeypatch):
+    monkeypatch.setenv("CXX", "no-such-compiler")
+    runs = [train(toys.config(), {"ppo.compile_after": after}, steps=256) for after in (0, None)]
+    np.testing.assert_equal(*(slipstream.load_policy(run).snapshot() for run in runs))
+
+
+def test_iterations_can_be_counted_in_episodes(train):
+    run = train(toys.config("Clock-v0"), {"ppo.rollout_episodes": 16}, steps=96)
+    assert [row["steps"] for row in read_rows(run / "metrics.csv")] == ["48", "96"]
+    assert [row["return"] for row in read_rows(run / "episodes.csv")] == ["3.0"] * 32
+
+
+@pytest.mark.parametrize(
+    ("sight", "continuous", "noise", "expected"),
+    [
+        ("vector", False, {"evaluation.action_noise": 0.4}, 0.8),
+        ("vector", False, {"evaluation.observation_noise": 0.5}, 0.5),
+        ("image", False, {"evaluation.observation_noise": 0.05}, 1.0),
+        ("vector", True, {"evaluation.action_noise": 0.01}, 1.0),
+    ],
+)
+def test_evaluation_noise(train, sight, continuous, noise, expected):
+    run = train(toys.config(sight=sight, continuous=continuous))
+    scores = [slipstream.evaluate(run, noise, episodes=250)["mean_return"] for _ in range(2)]
+    assert scores[0] == scores[1] == pytest.approx(expected, abs=0.08)

@@ -44,6 +44,10 @@ def test_evaluate_prints_one_json_object_and_films_a_lap(racer, tmp_path):
         ("train time_trial --out missing --resume", "missing is not a run"),
         ("evaluate .", "holds no saved policy"),
         ("export . --format tflite", "unknown format 'tflite'"),
+        ("train reacher env.reward.speed=1", "unknown feature 'speed'"),
+        ("study reachr", "did you mean 'reacher'"),
+        ("study reacher methods=[scratch,repent]", "method repent: transfer.method"),
+        ("study lanes env.track=gone.npy", "gone.npy: cannot be read"),
         ("report .", "has no config.yaml"),
     ],
 )

@@ -21,12 +21,22 @@ def outcome(run):
 
 @pytest.mark.parametrize("preset", ["head_to_bot", "reacher", "CartPole-v1", "time_trial"])
 def test_a_resumed_run_equals_an_unbroken_one(train, racer, preset):
-    settings = SMALL | ({"transfer.teachers": racer} if preset == "time_trial" else {})
+    taught = {"transfer.teachers": racer, "transfer.method": "repaint"}
+    settings = SMALL | (taught if preset == "time_trial" else {})
     whole = train(preset, settings, steps=1024)
     halves = train(preset, settings, steps=384)
     train(halves, resume=True, steps=1024)
     assert len(read_rows(halves / "metrics.csv")) == 8
     np.testing.assert_equal(outcome(halves), outcome(whole))
+
+
+@pytest.mark.parametrize("method", ["auto", "relevance", "jump_start", "warm_start"])
+def test_every_way_to_transfer_resumes_exactly(train, method):
+    network = {"network.dense": [16 if method == "warm_start" else 12]}
+    settings = {"transfer.method": method, "transfer.teachers": train(toys.config(), network)}
+    whole = train(toys.config(), settings, steps=4096)
+    halves = train(toys.config(), settings, steps=256)
+    np.testing.assert_equal(outcome(train(halves, resume=True, steps=4096)), outcome(whole))
 
 
 def test_rows_logged_after_the_last_checkpoint_are_not_repeated(train):

@@ -1,6 +1,8 @@
-"""The samples that a gradient step takes, and PPO's losses on them."""
+"""The samples that a gradient step takes, and the policy-gradient losses on them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
 import torch
@@ -11,28 +13,28 @@ from slipstream.policy.policy import Policy
 
 class Batch(NamedTuple):
     inputs: list[Tensor]
-    critic_inputs: list[Tensor]
-    actions: Tensor
-    log_probs: Tensor
-    """Under the policy that took the actions."""
-    advantages: Tensor
-    returns: Tensor
+    states: list[Tensor]
+    """The critic's inputs, unless it sees what the actor sees."""
     targets: list[Tensor]
     """Whatever further losses need, such as each teacher's distribution."""
+    actions: Tensor
+    distributions: Tensor
+    """Of the policy that took the actions."""
+    log_probs: Tensor
+    advantages: Tensor
+    returns: Tensor
+
+    def columns(self) -> list[Tensor]:
+        return [*self.inputs, *self.states, *self.targets, *self[3:]]
+
+    def refill(self, columns: Iterable[Tensor]) -> "Batch":
+        """A batch of this one's form, from the first of the given columns."""
+        source = iter(columns)
+        inputs, states, targets = ([next(source) for _ in group] for group in self[:3])
+        return Batch(inputs, states, targets, *(next(source) for _ in self[3:]))
 
     def take(self, rows: Tensor) -> "Batch":
-        # A critic that sees the observation shares the actor's list of inputs.
-        inputs = [_take(part, rows) for part in self.inputs]
-        shared = self.critic_inputs is self.inputs
-        return Batch(
-            inputs,
-            inputs if shared else [_take(part, rows) for part in self.critic_inputs],
-            self.actions[rows],
-            self.log_probs[rows],
-            self.advantages[rows],
-            self.returns[rows],
-            [_take(part, rows) for part in self.targets],
-        )
+        return self.refill(_take(column, rows) for column in self.columns())
 
 
 def _take(tensor: Tensor, rows: Tensor) -> Tensor:
@@ -42,26 +44,60 @@ def _take(tensor: Tensor, rows: Tensor) -> Tensor:
     return tensor.index_select(0, rows)
 
 
-class Forward(NamedTuple):
-    """The actor's pass over a minibatch, which all losses share."""
+@dataclass
+class Forward:
+    """The actor's pass over a minibatch, made once for all the losses that need it."""
 
     policy: Policy
     batch: Batch
-    features: Tensor
-    distribution: Tensor
+
+    @cached_property
+    def features(self) -> Tensor:
+        features: Tensor = self.policy.actor(self.batch.inputs)
+        return features
+
+    @cached_property
+    def distribution(self) -> Tensor:
+        distribution: Tensor = self.policy.head(self.features)
+        return distribution
+
+    def log_prob(self) -> Tensor:
+        return self.policy.head.log_prob(self.distribution, self.batch.actions)
+
+    def ratio(self) -> Tensor:
+        """REPAINT's equation 3.6."""
+        return (self.log_prob() - self.batch.log_probs).exp()
 
 
 Loss: TypeAlias = Callable[[Forward], Tensor]
+"""It may be compiled under its name, so whatever varies must come in the batch or the weight."""
 Objective: TypeAlias = dict[str, tuple[float, Loss]]
 """Named losses with their weights. The learner minimises the weighted sum."""
 
 
+class Part(NamedTuple):
+    """Samples, and what to learn from them."""
+
+    batch: Batch
+    objective: Objective
+
+
 def clipped_surrogate(forward: Forward, clip: float) -> Tensor:
-    """Minus REPAINT's equation 3.5."""
-    policy, batch, _, distribution = forward
-    ratio = (policy.head.log_prob(distribution, batch.actions) - batch.log_probs).exp()
-    clipped = ratio.clamp(1 - clip, 1 + clip)
-    return -torch.minimum(ratio * batch.advantages, clipped * batch.advantages).mean()
+    """Minus equation 3.5."""
+    ratio, advantages = forward.ratio(), forward.batch.advantages
+    return -torch.minimum(ratio * advantages, ratio.clamp(1 - clip, 1 + clip) * advantages).mean()
+
+
+def plain_gradient(forward: Forward) -> Tensor:
+    """Minus equation A.2."""
+    return -(forward.log_prob() * forward.batch.advantages).mean()
+
+
+def penalised_surrogate(forward: Forward, weight: float) -> Tensor:
+    """Minus equation A.3."""
+    batch = forward.batch
+    divergence = forward.policy.head.divergence(batch.distributions, forward.distribution)
+    return -(forward.ratio() * batch.advantages - weight * divergence).mean()
 
 
 def entropy(forward: Forward) -> Tensor:
@@ -69,12 +105,12 @@ def entropy(forward: Forward) -> Tensor:
 
 
 def value_error(forward: Forward) -> Tensor:
-    policy, batch, _, _ = forward
-    predicted = policy.standardised_value(batch.critic_inputs)
-    return torch.nn.functional.mse_loss(predicted, policy.value_scale(batch.returns))
+    batch = forward.batch
+    predicted = forward.policy.standardised_value(batch.states or batch.inputs)
+    return torch.nn.functional.mse_loss(predicted, batch.returns)
 
 
 def state_error(forward: Forward) -> Tensor:
     """Teaches the actor's encoder where the car is, far sooner than rewards alone would."""
-    policy, batch, features, _ = forward
-    return torch.nn.functional.smooth_l1_loss(policy.state_head(features), batch.critic_inputs[0])
+    estimate = forward.policy.state_head(forward.features)
+    return torch.nn.functional.smooth_l1_loss(estimate, forward.batch.states[0])

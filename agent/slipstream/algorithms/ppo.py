@@ -1,7 +1,8 @@
 """The policy-gradient learner. What it learns from, and by which losses, is passed in."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -11,7 +12,8 @@ from torch import Tensor
 
 from slipstream.algorithms import losses
 from slipstream.algorithms.advantages import estimate_advantages
-from slipstream.algorithms.losses import Batch, Forward, Objective
+from slipstream.algorithms.gradients import Gradient, Result, can_compile
+from slipstream.algorithms.losses import Batch, Loss, Objective, Part
 from slipstream.algorithms.rollout import Rollout
 from slipstream.algorithms.settings import PPOSettings
 from slipstream.errors import TrainingError
@@ -19,16 +21,26 @@ from slipstream.policy.policy import Observations, Policy
 
 _CHUNK = 256
 _FINAL_RATE = 0.1
+_RESCALINGS = 3
+"""Each moves a new critic's outputs too. A few find the returns' level, and many diverge."""
 
 
 class PPO:
     def __init__(self, policy: Policy, settings: PPOSettings, seed: int) -> None:
         self.policy, self.settings = policy, settings
+        self.generator = torch.Generator().manual_seed(seed)
         self._parameters = list(policy.parameters())
         self._optimizer = torch.optim.Adam(self._parameters, eps=1e-5, fused=True)
-        self._generator = torch.Generator().manual_seed(seed)
+        self._taken: Counter[str] = Counter()
+        """Gradient steps of each kind so far."""
+        self._compiled: dict[str, Callable[..., Result]] = {}
+        surrogates: dict[str, Loss] = {
+            "clip": partial(losses.clipped_surrogate, clip=settings.clip),
+            "a2c": losses.plain_gradient,
+            "kl": partial(losses.penalised_surrogate, weight=settings.kl_weight),
+        }
         self.objective: Objective = {
-            "policy_loss": (1.0, partial(losses.clipped_surrogate, clip=settings.clip)),
+            "policy_loss": (1.0, surrogates[settings.objective]),
             "value_loss": (settings.value_weight, losses.value_error),
             "entropy": (-settings.entropy_weight, losses.entropy),
         }
@@ -37,21 +49,26 @@ class PPO:
 
     @torch.no_grad()
     def digest_own(self, rollout: Rollout) -> Batch:
-        """Learn the scale of our own observations and returns, and standardise advantages."""
+        """Learn the scale of our own observations and returns, and standardise by it."""
         policy = self.policy
         for senses in filter(None, (policy.senses, policy.state_senses)):
             senses.update(rollout.observations)
         batch = self.digest(rollout)
         policy.value_scale.update(batch.returns[:, None])
-        return batch._replace(advantages=standardise(batch.advantages))
+        return batch._replace(
+            advantages=standardise(batch.advantages), returns=policy.value_scale(batch.returns)
+        )
 
     @torch.no_grad()
     def digest(self, rollout: Rollout) -> Batch:
-        """Score anyone's rollout with our critic. Advantages are in the reward's units."""
+        """Score anyone's rollout with our critic, in the reward's units."""
+        return self._score(rollout, in_chunks(self.policy.senses, rollout.observations))
+
+    @torch.no_grad()
+    def _score(self, rollout: Rollout, inputs: list[Tensor]) -> Batch:
         policy, settings = self.policy, self.settings
-        inputs = in_chunks(policy.senses, rollout.observations)
-        critic_inputs = policy.state_senses(rollout.observations) if policy.state_senses else inputs
-        values = self._values(critic_inputs).reshape(rollout.rewards.shape)
+        states = policy.state_senses(rollout.observations) if policy.state_senses else []
+        values = self._values(states or inputs).reshape(rollout.rewards.shape)
         next_values = np.roll(values, -1, axis=0)
         if rollout.cut.any():
             senses = policy.state_senses or policy.senses
@@ -68,36 +85,54 @@ class PPO:
         flat = partial(torch.tensor, dtype=torch.float32, device=policy.device)
         return Batch(
             inputs=inputs,
-            critic_inputs=critic_inputs,
+            states=states,
+            targets=[],
             actions=rollout.actions,
-            log_probs=rollout.log_probs,
+            distributions=rollout.distributions,
+            log_probs=policy.head.log_prob(rollout.distributions, rollout.actions),
             advantages=flat(advantages.ravel()),
             returns=flat((advantages + values).ravel()),
-            targets=[],
         )
 
-    def update(self, batch: Batch, objective: Objective, steps_done: int) -> dict[str, float]:
-        """Minimise `objective` over epochs of minibatches, and return each loss's mean."""
-        policy, settings = self.policy, self.settings
+    def fit_critic(self, rollout: Rollout, rounds: int) -> None:
+        """Train the critic alone, each round on returns that its last one has improved."""
+        policy, objective = self.policy, {"value_loss": self.objective["value_loss"]}
+        scale, unscaled = policy.value_scale, policy.value_scale.count == 0
+        if policy.state_senses and unscaled:
+            policy.state_senses.update(rollout.observations)
+        inputs = [] if policy.state_senses else in_chunks(policy.senses, rollout.observations)
+        for done in range(rounds):
+            batch = self._score(rollout, inputs)
+            if unscaled and done < _RESCALINGS:
+                scale.count.zero_()
+                scale.update(batch.returns[:, None])
+            self.update([Part(batch._replace(returns=scale(batch.returns)), objective)], 0)
+
+    def update(self, parts: Sequence[Part], steps_done: int) -> dict[str, float]:
+        """Minimise the parts' objectives over epochs of minibatches; return each loss's mean."""
+        settings = self.settings
         annealed = min(steps_done / (settings.anneal_steps or math.inf), 1.0)
         rate = settings.learning_rate * (1 - (1 - _FINAL_RATE) * annealed)
         self._optimizer.param_groups[0]["lr"] = rate
-        if (samples := len(batch.actions)) == 0:
+        if not (parts := [part for part in parts if len(part.batch.actions)]):
             return {"learning_rate": rate}
 
-        weights = torch.tensor([weight for weight, _ in objective.values()], device=policy.device)
-        history = []
-        for _ in range(settings.epochs):
-            order = torch.randperm(samples, generator=self._generator).to(policy.device)
-            for rows in order.tensor_split(math.ceil(samples / settings.minibatch)):
-                minibatch = batch.take(rows)
-                features = policy.actor(minibatch.inputs)
-                forward = Forward(policy, minibatch, features, policy.head(features))
-                terms = torch.stack([loss(forward) for _, loss in objective.values()])
-                self._descend(terms @ weights)
-                history.append(terms.detach())
-        means = torch.stack(history).mean(dim=0).tolist()
-        return {"learning_rate": rate} | dict(zip(objective, means, strict=True))
+        schedule = list(self._minibatches([len(part.batch.actions) for part in parts]))
+        gradient, history = self._gradient(parts, schedule), []
+        for rows in schedule:
+            figures, *gradients = gradient(rows)
+            history.append(figures.tolist())
+            if not math.isfinite(sum(history[-1])):
+                raise TrainingError(
+                    "the loss is NaN or infinite; stopped before the weights took it"
+                )
+            # Adam skips a parameter with no gradient, so a loss without the critic leaves it be.
+            for parameter, found in zip(self._parameters, gradients, strict=True):
+                parameter.grad = found
+            self._optimizer.step()
+        names = [*(name for part in parts for name in part.objective), "gradient_norm"]
+        means = np.mean(history, axis=0).tolist()
+        return {"learning_rate": rate} | dict(zip(names, means, strict=True))
 
     def snapshot(self) -> dict[str, Any]:
         names = dict(enumerate(dict(self.policy.named_parameters())))
@@ -108,7 +143,8 @@ class PPO:
                 names[index]: {key: value.cpu().numpy() for key, value in state.items()}
                 for index, state in sorted(moments.items())
             },
-            "generator": self._generator.get_state().numpy(),
+            "generator": self.generator.get_state().numpy(),
+            "taken": dict(self._taken),
         }
 
     def restore(self, snapshot: Mapping[str, Any]) -> None:
@@ -122,18 +158,33 @@ class PPO:
                 else torch.empty_like(parameter).copy_(torch.tensor(value))
                 for key, value in state.items()
             }
-        self._generator.set_state(torch.tensor(snapshot["generator"]))
+        self.generator.set_state(torch.tensor(snapshot["generator"]))
+        self._taken = Counter(snapshot["taken"])
 
-    def _descend(self, loss: Tensor) -> None:
-        # Adam skips parameters without a gradient, so a loss that ignores the critic leaves it be.
-        self._optimizer.zero_grad(set_to_none=True)
-        loss.backward()
-        norm = torch.nn.utils.clip_grad_norm_(
-            self._parameters, self.settings.max_grad_norm, foreach=True
-        )
-        if not math.isfinite(norm.item() + loss.item()):
-            raise TrainingError("the loss is NaN or infinite; stopped before the weights took it")
-        self._optimizer.step()
+    def _minibatches(self, sizes: list[int]) -> Iterator[tuple[Tensor, ...]]:
+        """The first part sets their number. One with fewer samples than that repeats them."""
+        count = math.ceil(sizes[0] / self.settings.minibatch)
+        for _ in range(self.settings.passes):
+            orders = [torch.randperm(size, generator=self.generator) for size in sizes]
+            padded = [order.repeat(math.ceil(count / len(order))) for order in orders]
+            splits = [order.to(self.policy.device).tensor_split(count) for order in padded]
+            yield from zip(*splits, strict=True)
+
+    def _gradient(
+        self, parts: Sequence[Part], schedule: list[tuple[Tensor, ...]]
+    ) -> Callable[[Sequence[Tensor]], Result]:
+        """Compiling changes the last bits, so when it happens depends on the past alone."""
+        gradient = Gradient(self.policy, parts, self.settings.max_grad_norm)
+        kind, after = gradient.kind, self.settings.compile_after
+        even = len({tuple(map(len, rows)) for rows in schedule}) == 1
+        if after is None or not (even and can_compile(self.policy)):
+            return gradient
+        if self._taken[kind] < after:
+            self._taken[kind] += len(schedule)
+            return gradient
+        if kind not in self._compiled:
+            self._compiled[kind] = gradient.compile_kind(schedule[0])
+        return gradient.bind(self._compiled[kind])
 
     def _values(self, critic_inputs: list[Tensor]) -> np.ndarray[Any, np.dtype[np.float64]]:
         chunks = zip(*(part.split(_CHUNK) for part in critic_inputs), strict=True)
@@ -142,7 +193,8 @@ class PPO:
 
 
 def standardise(advantages: Tensor) -> Tensor:
-    return (advantages - advantages.mean()) / (advantages.std() + 1e-8)
+    spread = advantages.std() if len(advantages) > 1 else 1.0
+    return (advantages - advantages.mean()) / (spread + 1e-8)
 
 
 def in_chunks(

@@ -15,7 +15,7 @@ from torch import Tensor
 from slipstream.errors import InputError, TrainingError
 from slipstream.policy.policy import Observations, Policy
 from slipstream.policy.spec import STATE, PolicySpec, flatten
-from slipstream_sim.arrays import Arrays, Flags, Floats
+from slipstream_sim.arrays import Arrays, Flags, Floats, Ints
 
 Episode: TypeAlias = dict[str, Any]
 """`return`, `length`, and the values of `info` that were asked for."""
@@ -27,8 +27,10 @@ class Rollout:
 
     observations: Observations
     actions: Tensor
-    log_probs: Tensor
-    """Of the actions, under the policy that took them."""
+    distributions: Tensor
+    """That the actions were drawn from."""
+    ages: Ints
+    """How many steps of its episode came before each."""
     rewards: Floats
     terminated: Flags
     ended: Flags
@@ -66,21 +68,37 @@ class Collector:
         if spec.state_size:
             self._dtypes[STATE] = "float32"
         self._episode_fields = episode_fields
-        self._generator = torch.Generator().manual_seed(seed)
-        self._latest = self._read(*env.reset(seed=seed))
-        self._returns, self._lengths = np.zeros(env.num_envs), np.zeros(env.num_envs, np.int64)
+        self._seed = seed
+        self.rewind()
         self._buffers = {
             name: np.empty((self._shape[0], *array.shape), array.dtype)
             for name, array in self._latest.items()
         }
 
+    def rewind(self) -> None:
+        """Go back to the first states and random numbers."""
+        count = self.env.num_envs
+        self._generator = torch.Generator().manual_seed(self._seed)
+        self._latest = self._read(*self.env.reset(seed=self._seed))
+        self._returns, self._lengths = np.zeros(count), np.zeros(count, np.int64)
+
     @torch.no_grad()
-    def collect(self, actor: Policy) -> Rollout:
-        """Sample from `actor`. The rollout's observations last until the next call."""
+    def collect(
+        self,
+        actor: Policy,
+        enough_episodes: int | None = None,
+        guide: Policy | None = None,
+        guided_steps: int = 0,
+    ) -> Rollout:
+        """Sample from `actor`, or in each episode's first steps from `guide`.
+
+        The rollout's observations last until the next call.
+        """
         began, inference_s = time.perf_counter(), 0.0
-        rewards = np.empty(self._shape)
+        rewards, ages = np.empty(self._shape), np.empty(self._shape, np.int64)
         terminated, ended, cut = (np.zeros(self._shape, np.bool_) for _ in range(3))
-        distributions, actions, after_cuts, episodes = [], [], [], []
+        distributions, actions, after_cuts = [], [], []
+        episodes: list[Episode] = []
         term_totals: dict[str, Any] = defaultdict(float)
         if self._between_steps:
             self._latest = self._read(*self.env.reset())
@@ -92,7 +110,11 @@ class Collector:
             for name, array in self._latest.items():
                 self._buffers[name][step] = array
             thinking_began = time.perf_counter()
-            distributions.append(actor(_tensors(self._latest, actor.device)))
+            seen, ages[step] = _tensors(self._latest, actor.device), self._lengths
+            distributions.append(actor(seen))
+            if guide:
+                guided = torch.from_numpy(ages[step, :, None] < guided_steps).to(actor.device)
+                distributions[-1] = torch.where(guided, guide(seen), distributions[-1])
             actions.append(actor.head.sample(distributions[-1], self._generator))
             chosen = actor.head.to_environment(actions[-1]).cpu().numpy()
             inference_s += time.perf_counter() - thinking_began
@@ -107,29 +129,36 @@ class Collector:
                     term_totals[name] += term
 
             ended[step] = terminated[step] | truncated
-            cut[step] = (truncated | (step == self._shape[0] - 1)) & ~terminated[step]
+            enough = len(episodes) + ended[step].sum() >= (enough_episodes or math.inf)
+            cut[step] = (truncated | (enough or step == self._shape[0] - 1)) & ~terminated[step]
             if cut[step].any():
                 after_cuts.append({name: array[cut[step]] for name, array in self._latest.items()})
             if ended[step].any():
                 episodes += self._restart(ended[step], info)
+            if enough:
+                break
 
-        taken = torch.cat(actions)
-        flat = {name: array.reshape(-1, *array.shape[2:]) for name, array in self._buffers.items()}
+        taken = slice(len(actions))
+        flat = {
+            name: array[taken].reshape(-1, *array.shape[2:])
+            for name, array in self._buffers.items()
+        }
         after = {
             name: np.concatenate([array[:0], *(each[name] for each in after_cuts)])
             for name, array in flat.items()
         }
         return Rollout(
             observations=_tensors(flat, actor.device),
-            actions=taken,
-            log_probs=actor.head.log_prob(torch.cat(distributions), taken),
-            rewards=rewards,
-            terminated=terminated,
-            ended=ended,
-            cut=cut,
+            actions=torch.cat(actions),
+            distributions=torch.cat(distributions),
+            ages=ages[taken],
+            rewards=rewards[taken],
+            terminated=terminated[taken],
+            ended=ended[taken],
+            cut=cut[taken],
             after_cuts=_tensors(after, actor.device),
             episodes=episodes,
-            reward_terms={name: total.sum() / rewards.size for name, total in term_totals.items()},
+            reward_terms={name: total.mean() / len(actions) for name, total in term_totals.items()},
             simulation_s=time.perf_counter() - began - inference_s,
             inference_s=inference_s,
         )

@@ -1,5 +1,7 @@
 """The settings of PPO. The defaults are the REPAINT paper's for MuJoCo."""
 
+from typing import Literal
+
 from pydantic import Field
 
 from slipstream_sim.settings import Settings
@@ -8,6 +10,12 @@ from slipstream_sim.settings import Settings
 class PPOSettings(Settings):
     rollout_steps: int = Field(2048, ge=2)
     """Steps per iteration over all environments, rounded up to a multiple of `env.count`."""
+    rollout_episodes: int | None = Field(None, ge=1)
+    """End a rollout sooner, once this many episodes have ended in it."""
+    objective: Literal["clip", "a2c", "kl"] = "clip"
+    """REPAINT's equation 3.5, A.2 or A.3."""
+    kl_weight: float = Field(3.0, ge=0)
+    """Of the divergence from the policy that drove, in `kl`."""
     epochs: int = Field(10, ge=1)
     """Passes over each rollout."""
     minibatch: int = Field(64, ge=1)
@@ -30,3 +38,10 @@ class PPOSettings(Settings):
     """Of the actor's error in estimating the critic's state. Needs `network.critic: state`."""
     max_grad_norm: float = Field(0.5, gt=0)
     """Longer gradients are scaled down to this."""
+    compile_after: int | None = Field(20_000, ge=0)
+    """Gradient steps of one kind after which it is compiled. `null` never compiles."""
+
+    @property
+    def passes(self) -> int:
+        """A2C has no ratio to correct for samples that have grown old."""
+        return 1 if self.objective == "a2c" else self.epochs

@@ -1,5 +1,6 @@
 """Progress and results in the terminal."""
 
+import sys
 import time
 from collections.abc import Mapping
 from datetime import timedelta
@@ -8,10 +9,14 @@ from typing import Any, Self
 
 from rich import progress as bars
 from rich.console import Console
+from rich.table import Table
 
 from slipstream import storage
 from slipstream.runs.config import Config
 from slipstream.runs.folder import RunFolder
+from slipstream.runs.table import read_rows
+from slipstream.studies.folder import StudyFolder
+from slipstream.studies.schedule import Outcome
 
 _LOG_EVERY_S = 5.0
 
@@ -32,7 +37,27 @@ def show_run(path: Path) -> None:
     folder = RunFolder(path)
     best = storage.load(folder.best_evaluation, "evaluation")
     print(f"Best policy, at step {best['steps']:,}: {describe_scores(best['summary'])}")
-    print(f"Run: {folder.path}\nReport: {folder.report}")
+    print(f"Run: {folder.path}")
+    if folder.report.exists():
+        print(f"Report: {folder.report}")
+
+
+def show_outcome(outcome: Outcome) -> None:
+    label, problem, done, total = outcome
+    print(f"{done}/{total} {label}: {f'failed: {problem}' if problem else 'done'}", file=sys.stderr)
+
+
+def show_study(path: Path) -> None:
+    folder = StudyFolder(path)
+    table = Table("Task", "Teacher", "Method", "Seeds", "Steps to target", "Saved", "Final score")
+    for row in read_rows(folder.table):
+        figures = ("never", "")
+        if row["steps"]:
+            figures = f"{float(row['steps']):,.0f}", f"{float(row['steps_saved']):.0%}"
+        names = (row[name] for name in ("task", "teacher", "method", "seeds"))
+        table.add_row(*names, *figures, f"{float(row['final_score']):.4g}")
+    Console().print(table)
+    print(f"Report: {folder.report}")
 
 
 class LiveProgress:

@@ -89,6 +89,26 @@ def evaluate(
 
 
 @app.command()
+def study(
+    source: Annotated[
+        str,
+        typer.Argument(
+            metavar="STUDY", help="A preset (reacher, lanes, ...), a YAML file or a study's folder."
+        ),
+    ],
+    overrides: Overrides = None,
+    out: Annotated[Path | None, typer.Option(help="[default: runs/NAME-study]")] = None,
+) -> None:
+    """Compare transfer methods over teachers and seeds. Run it again to carry on."""
+    from slipstream.cli.display import show_outcome, show_study
+    from slipstream.runs.config_sources import parse_overrides
+
+    with _one_line_errors():
+        settings = parse_overrides(overrides or [])
+        show_study(slipstream.study(source, settings, out=out, watch=show_outcome))
+
+
+@app.command()
 def export(
     run: Run,
     format: Annotated[str, typer.Option(help="The kind of file.")] = "onnx",
@@ -101,10 +121,12 @@ def export(
 
 @app.command()
 def report(
-    runs: Annotated[list[Path], typer.Argument(metavar="RUN...", help="Run folders.")],
+    runs: Annotated[
+        list[Path], typer.Argument(metavar="RUN...", help="Run folders, or a study's.")
+    ],
     out: Annotated[Path | None, typer.Option(help="[default: in the first run's folder]")] = None,
 ) -> None:
-    """Write an HTML report of one run, or one that compares several."""
+    """Write an HTML report of a study or a run, or one that compares several runs."""
     with _one_line_errors():
         typer.echo(slipstream.report(*runs, out=out))
 

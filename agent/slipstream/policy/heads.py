@@ -31,6 +31,17 @@ class Head(nn.Module, ABC):
     def cross_entropy(self, target: Tensor, distribution: Tensor) -> Tensor:
         """H(target ‖ distribution). With the same distribution twice, its entropy."""
 
+    def divergence(self, target: Tensor, distribution: Tensor) -> Tensor:
+        """KL(target ‖ distribution)."""
+        return self.cross_entropy(target, distribution) - self.cross_entropy(target, target)
+
+    @abstractmethod
+    def soften(self, share: float, least_log_std: float) -> None:
+        """Keep this share of a frozen head's preferences."""
+
+    def spread_like(self, other: "Head") -> None:
+        """Take another head's spread, where that does not depend on the features."""
+
     @abstractmethod
     def to_environment(self, actions: Tensor) -> Tensor:
         """The actions as members of the environment's action space."""
@@ -63,6 +74,10 @@ class Categorical(Head):
 
     def cross_entropy(self, target: Tensor, distribution: Tensor) -> Tensor:
         return -(target.exp() * distribution).sum(dim=1)
+
+    def soften(self, share: float, least_log_std: float) -> None:
+        for parameter in self.logits.parameters():
+            parameter.mul_(share)
 
     def to_environment(self, actions: Tensor) -> Tensor:
         return actions + self._first
@@ -112,6 +127,14 @@ class Gaussian(Head):
         mean, log_std = distribution.chunk(2, dim=1)
         spread = (2 * target_log_std).exp() + (target_mean - mean) ** 2
         return (spread / (2 * (2 * log_std).exp()) + log_std + _LOG_ROOT_TWO_PI).sum(dim=1)
+
+    def soften(self, share: float, least_log_std: float) -> None:
+        for parameter in self.mean.parameters():
+            parameter.mul_(share)
+        self.log_std.clamp_(min=least_log_std)
+
+    def spread_like(self, other: Head) -> None:
+        self.log_std.detach().copy_(other.get_parameter("log_std"))
 
     def to_environment(self, actions: Tensor) -> Tensor:
         centre, reach, low, high = self.scaling.unbind()

@@ -103,6 +103,19 @@ class Policy(nn.Module):
                 f"{who} has actions {self.spec.action}, but the environment has {action}"
             )
 
+    def become(self, other: "Policy") -> None:
+        """Take the weights and statistics of a policy with the same network, for a new reward."""
+        self.load_state_dict(other.state_dict())
+        self.value_scale.count.zero_()  # The first returns then replace the old reward's scale.
+
+    def act_like(self, other: "Policy") -> None:
+        """Take all but the critic from a policy with the same network."""
+        critic = ("critic.", "value_head.", "value_scale.")
+        weights = other.state_dict()
+        self.load_state_dict(
+            {name: weights[name] for name in weights if not name.startswith(critic)}, strict=False
+        )
+
     def snapshot(self) -> dict[str, NDArray[Any]]:
         return {name: value.cpu().numpy().copy() for name, value in self.state_dict().items()}
 

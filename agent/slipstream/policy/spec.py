@@ -53,6 +53,23 @@ class PolicySpec(Settings):
     state_size: int
     network: NetworkSettings
 
+    @property
+    def sees_images(self) -> bool:
+        return any(each.kind == "image" for each in self.inputs.values())
+
+    def differences(self, teacher: "PolicySpec") -> list[str]:
+        """Whatever keeps a teacher's weights from meaning the same in this policy."""
+        ours, theirs = (
+            {"inputs": list(each.inputs), "state size": each.state_size}
+            | {f"network.{key}": value for key, value in each.network if key != "initial_std"}
+            for each in (self, teacher)
+        )
+        return [
+            f"{key} is {theirs[key]} in the teacher and {value} here"
+            for key, value in ours.items()
+            if value != theirs[key]
+        ]
+
 
 def flatten(nested: Any, path: str = "") -> dict[str, Any]:
     """The leaves of a space or an observation, by their dotted path."""

@@ -34,7 +34,7 @@ def learning_curves(runs: Sequence[StoredRun]) -> Figure:
             axes.plot(steps, values, marker="." if len(steps) < 40 else "")
         if name == "eval/completion_rate":
             axes.set_ylim(-0.04, 1.04)
-        _over_steps(axes, _PANELS[name], max(run.metrics["steps"][-1] for run in runs))
+        over_steps(axes, _PANELS[name], max(run.metrics["steps"][-1] for run in runs))
     if len(runs) > 1:
         labels = [run.label for run in runs]
         figure.legend(
@@ -52,7 +52,7 @@ def terms_and_time(run: StoredRun) -> Figure:
         for name in terms:
             axes.plot(*run.curve(name), label=name.removeprefix("reward/"))
         axes.legend(frameon=False, loc="center left", bbox_to_anchor=(1, 0.5))
-        _over_steps(axes, "Reward terms, per training step", run.metrics["steps"][-1])
+        over_steps(axes, "Reward terms, per training step", run.metrics["steps"][-1])
 
     seconds = {
         name.removeprefix("time/"): float(np.nansum(run.metrics[name]))
@@ -68,7 +68,7 @@ def terms_and_time(run: StoredRun) -> Figure:
     return figure
 
 
-def _over_steps(axes: Axes, title: str, last_step: float) -> None:
+def over_steps(axes: Axes, title: str, last_step: float) -> None:
     axes.set(title=title, xlabel="environment steps", xlim=(0, 1.02 * last_step))
     axes.xaxis.set_major_formatter(EngFormatter(sep=""))
     axes.grid(alpha=0.25)

@@ -28,7 +28,7 @@ def track_maps(recording: Mapping[str, Any], episodes: Sequence[Mapping[str, str
     speeds = Normalize(0, max(lap["path"][:, 3].max() for lap in recording["laps"]))
     rows = figure.subplots(len(tracks), 2, squeeze=False)
     for index, (track, (left, right)) in enumerate(zip(tracks, rows, strict=True)):
-        _draw_road(left, track, f"{track.name}: driven line")
+        draw_road(left, track, f"{track.name}: driven line")
         paths = [lap["path"] for lap in recording["laps"] if lap["track"] == index][:_MOST_LINES]
         if paths:
             segments = np.concatenate([np.stack([p[:-1, :2], p[1:, :2]], axis=1) for p in paths])
@@ -37,7 +37,7 @@ def track_maps(recording: Mapping[str, Any], episodes: Sequence[Mapping[str, str
             figure.colorbar(left.add_collection(lines), ax=left, label="speed (m/s)", shrink=0.7)
 
         ended = [each for each in episodes if int(each["track"]) == index][-_MOST_ENDINGS:]
-        _draw_road(right, track, f"Where the last {len(ended)} training episodes ended")
+        draw_road(right, track, f"Where the last {len(ended)} training episodes ended")
         for status in sorted({each["status"] for each in ended}):
             x, y = np.array([(e["x"], e["y"]) for e in ended if e["status"] == status], float).T
             label, colour = f"{status} ({len(x)})", _ENDING_COLOURS.get(status, "#d99a1b")
@@ -63,7 +63,7 @@ def camera_strip(recording: Mapping[str, Any]) -> Figure:
     return figure
 
 
-def _draw_road(axes: Axes, track: Track, title: str) -> None:
+def draw_road(axes: Axes, track: Track, title: str) -> None:
     outline = Path.make_compound_path(*(Path(ring, closed=True) for ring in paint(track).road))
     axes.add_patch(PathPatch(outline, facecolor="#e6e8eb", edgecolor="#8a929c"))
     axes.plot(*track.centre.T, color="#8a929c", linewidth=0.6, dashes=(5, 5))

@@ -19,14 +19,14 @@ from slipstream.reports.video import write_video
 from slipstream.runs import yaml_files
 
 # Names of runs and tracks are plain text, whatever dollar signs they hold.
-_STYLE: dict[Any, Any] = {"font.size": 9, "axes.titlesize": 10, "text.parse_math": False}
+STYLE: dict[Any, Any] = {"font.size": 9, "axes.titlesize": 10, "text.parse_math": False}
 _DPI = 120
 
 
 def write_report(runs: Sequence[StoredRun], path: Path) -> None:
     # ffmpeg is started from this thread, because numba's TBB layer allows no other to fork.
-    with matplotlib.rc_context(_STYLE), ThreadPoolExecutor(1) as painter:
-        overview = painter.submit(lambda: _png(curves.learning_curves(runs)))
+    with matplotlib.rc_context(STYLE), ThreadPoolExecutor(1) as painter:
+        overview = painter.submit(lambda: png(curves.learning_curves(runs)))
         figures = painter.map(_figures, runs)
         videos = [_video(run) for run in runs]
     sections = [
@@ -38,12 +38,14 @@ def write_report(runs: Sequence[StoredRun], path: Path) -> None:
         }
         for run, drawn, video in zip(runs, figures, videos, strict=True)
     ]
+    write_page("report.html.jinja", path, runs=runs, overview=overview.result(), sections=sections)
+
+
+def write_page(template: str, path: Path, **values: Any) -> None:
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader("slipstream.reports", "."), autoescape=True, trim_blocks=True
     )
-    page = templates.get_template("report.html.jinja").render(
-        runs=runs, overview=overview.result(), sections=sections
-    )
+    page = templates.get_template(template).render(**values)
     with storage.replacing(path) as partial:
         partial.write_text(page, encoding="utf-8")
 
@@ -54,10 +56,10 @@ def _figures(run: StoredRun) -> dict[str, str]:
         figures["On the track"] = maps.track_maps(recording, run.episodes)
         figures["What the camera saw"] = maps.camera_strip(recording)
     figures["Training"] = curves.terms_and_time(run)
-    return {title: _png(figure) for title, figure in figures.items()}
+    return {title: png(figure) for title, figure in figures.items()}
 
 
-def _png(figure: Figure) -> str:
+def png(figure: Figure) -> str:
     buffer = io.BytesIO()
     figure.savefig(buffer, format="png", dpi=_DPI)
     return base64.b64encode(buffer.getvalue()).decode()

@@ -55,5 +55,12 @@ class StoredRun:
         logged = ~np.isnan(values)
         return self.metrics["steps"][logged], values[logged]
 
+    @property
+    def similarities(self) -> list[str]:
+        """Of each teacher's task to this one, where that is known."""
+        return [
+            f"{value:.2f}" for name in self.group("similarity") for value in self.curve(name)[1]
+        ]
+
     def group(self, prefix: str) -> list[str]:
         return [name for name in self.metrics if name.startswith(prefix)]

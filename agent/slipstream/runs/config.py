@@ -1,16 +1,18 @@
 """Everything that defines a run."""
 
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, TypeAlias
 
 import numpy as np
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from slipstream.algorithms.settings import PPOSettings
 from slipstream.policy.settings import NetworkSettings
 from slipstream.transfer.settings import TransferSettings
+from slipstream_sim.mujoco.robots import ROBOTS
 from slipstream_sim.racing.conditions import GROUPS
 from slipstream_sim.racing.settings import RaceSettings, Strengths
 from slipstream_sim.settings import Settings
+from slipstream_sim.task import similarity
 
 RACE_ID = "slipstream_sim:Race-v0"
 _USUAL_CARS = {"twin": 64, "gazebo": 2}
@@ -25,6 +27,20 @@ class GymConfig(Settings):
     """Keyword arguments for `gymnasium.make`."""
 
 
+class RobotConfig(Settings):
+    id: Literal["Reacher-v5", "Ant-v5"]
+    count: int = Field(16, ge=1, le=4096)
+    reward: dict[str, float] = Field({}, validate_default=True)
+    """Weights by feature. By default each is 1, which gives gymnasium's own reward."""
+    contacts: bool = True
+    """Whether Ant observes its contact forces."""
+
+    @field_validator("reward")
+    @classmethod
+    def _known_features(cls, given: dict[str, float], info: ValidationInfo) -> dict[str, float]:
+        return ROBOTS[info.data["id"]].weights(given)
+
+
 class RaceConfig(RaceSettings):
     id: Literal["slipstream_sim:Race-v0", "Race-v0"] = "slipstream_sim:Race-v0"
     """The default environment."""
@@ -36,6 +52,9 @@ class RaceConfig(RaceSettings):
     lap_truncates: bool = True
 
 
+EnvConfig: TypeAlias = RaceConfig | RobotConfig | GymConfig
+
+
 class EvaluationSettings(Settings):
     every: int = Field(10, ge=1)
     """Iterations between the evaluations that choose the best policy."""
@@ -43,6 +62,10 @@ class EvaluationSettings(Settings):
     """Per evaluation."""
     max_steps: int = Field(30_000, ge=1)
     """Where an episode is cut short if the environment never ends it."""
+    observation_noise: float = Field(0.0, ge=0, le=1)
+    """Standard deviation, as a share of half of each value's range."""
+    action_noise: float = Field(0.0, ge=0, le=1)
+    """The same for continuous actions. For discrete ones, the chance of a random action."""
 
 
 class Config(Settings):
@@ -50,7 +73,7 @@ class Config(Settings):
     """The preset's or file's name; `runs/NAME` is the default run folder."""
     seed: int = Field(0, ge=0)
     """Fixes the whole run, on one machine and number of threads."""
-    steps: int = Field(200_000, ge=1)
+    steps: int = Field(200_000, ge=0)
     """Train until an iteration reaches this many environment steps, teachers' included."""
     device: Literal["auto", "cpu", "cuda"] = "auto"
     """`auto` takes a GPU for networks that see images, if there is one."""
@@ -58,7 +81,7 @@ class Config(Settings):
     """For torch. `null` is one for vector observations, and up to eight for images."""
     checkpoint_s: float = Field(30.0, ge=0)
     """The longest time between checkpoints. Each evaluation makes one too."""
-    env: RaceConfig | GymConfig = RaceConfig()
+    env: EnvConfig = RaceConfig()
     network: NetworkSettings = NetworkSettings()
     ppo: PPOSettings = PPOSettings()
     transfer: TransferSettings = TransferSettings()
@@ -66,11 +89,17 @@ class Config(Settings):
 
     @field_validator("env", mode="wrap")
     @classmethod
-    def _by_id(cls, value: Any, _: Any) -> RaceConfig | GymConfig:
-        if isinstance(value, RaceConfig | GymConfig):
+    def _by_id(cls, value: Any, _: Any) -> EnvConfig:
+        if isinstance(value, EnvConfig):
             return value
-        racing = not isinstance(value, dict) or value.get("id", RACE_ID) in (RACE_ID, "Race-v0")
-        return (RaceConfig if racing else GymConfig).model_validate(value)
+        name = str(value.get("id", RACE_ID)) if isinstance(value, dict) else RACE_ID
+        if name in (RACE_ID, "Race-v0"):
+            return RaceConfig.model_validate(value)
+        if name in ROBOTS and not value.get("options"):
+            return RobotConfig.model_validate(value)
+        if "reward" in value:
+            raise ValueError(f"reward is for races, and for {' and '.join(ROBOTS)} without options")
+        return GymConfig.model_validate(value)
 
     @model_validator(mode="after")
     def _state_is_available(self) -> Self:
@@ -93,6 +122,13 @@ class Config(Settings):
     def restarts(self) -> int:
         return self.env.restarts if isinstance(self.env, RaceConfig) else 0
 
+    def in_twin(self) -> Self:
+        """The same task, with no other process."""
+        if not self.external:
+            return self
+        env = self.env.model_copy(update={"simulator": "twin", "look": "plain", "gui": False})
+        return self.model_copy(update={"env": env})
+
     def for_evaluation(self) -> Self:
         """The same task under nominal conditions, and without a window."""
         if not isinstance(self.env, RaceConfig):
@@ -106,3 +142,10 @@ class Config(Settings):
         """A seed that shares nothing with those of other purposes or other runs."""
         entropy = np.random.SeedSequence([self.seed, *purpose.encode()])
         return int(entropy.generate_state(1)[0] >> 1)
+
+
+def task_similarity(config: Config, other: Config) -> float | None:
+    """The cosine of two rewards' weights, where both have them."""
+    if isinstance(config.env, GymConfig) or isinstance(other.env, GymConfig):
+        return None
+    return similarity(config.env.reward, other.env.reward)

@@ -65,6 +65,15 @@ def resumed_config(stored: Config, source: Source, overrides: Mapping[str, Any])
     return config
 
 
+def anchored_overrides(overrides: Mapping[str, Any], folder: Path) -> Values:
+    """The same overrides, with their paths taken from `folder`."""
+    anchored = _anchored(dict(overrides), folder)
+    for section, key in _PATH_KEYS.items():
+        if (dotted := f"{section}.{key}") in overrides:
+            anchored[dotted] = _anchored({section: {key: overrides[dotted]}}, folder)[section][key]
+    return anchored
+
+
 def _read(source: Source) -> tuple[Values, Values]:
     """The values of the preset that a source is or builds on, and those that it sets itself."""
     if isinstance(source, Mapping):

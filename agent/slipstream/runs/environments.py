@@ -17,17 +17,29 @@ from slipstream.policy.spec import (
     describe_action,
     describe_inputs,
 )
-from slipstream.runs.config import RACE_ID, GymConfig, RaceConfig
+from slipstream.runs.config import RACE_ID, Config, RaceConfig, RobotConfig
+from slipstream_sim.mujoco.env import RobotVectorEnv
 
 Envs: TypeAlias = VectorEnv[Any, Any, Any]
 
 
-def open_envs(config: RaceConfig | GymConfig, count: int, render: bool = False) -> Envs:
+def open_envs(run: Config, count: int, render: bool = False) -> Envs:
     """Environments that reset only when told to."""
+    config, mode = run.env, "rgb_array" if render else None
+    if isinstance(config, RobotConfig):
+        return RobotVectorEnv(
+            config.id,
+            count,
+            config.reward,
+            config.contacts,
+            run.threads,
+            mode,
+            AutoresetMode.DISABLED,
+        )
     if isinstance(config, RaceConfig):
         settings = config.model_dump(exclude={"id", "count", "restarts"})
         return gymnasium.make_vec(RACE_ID, count, autoreset_mode=AutoresetMode.DISABLED, **settings)
-    kwargs: dict[str, Any] = config.options | ({"render_mode": "rgb_array"} if render else {})
+    kwargs: dict[str, Any] = config.options | ({"render_mode": mode} if render else {})
     try:
         return _JournalledEnvs(
             [lambda: _Journal(gymnasium.make(config.id, **kwargs))] * count,

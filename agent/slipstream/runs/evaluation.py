@@ -10,6 +10,7 @@ from slipstream.errors import InputError
 from slipstream.policy.policy import Policy
 from slipstream.runs.config import EvaluationSettings
 from slipstream.runs.environments import Envs
+from slipstream.runs.noise import NoisyDriver
 from slipstream_sim.arrays import Flags, Floats
 
 FILMED_STEPS = 3000
@@ -71,7 +72,7 @@ def play(
     between_steps: Callable[[], None] = lambda: None,
 ) -> None:
     """Fill in the card, in rounds of one episode per environment."""
-    envs = card.envs
+    envs, driver = card.envs, NoisyDriver(policy, settings, seed)
     while (left := settings.episodes - len(card.returns)) > 0:
         options = card.reset_options(seed, len(card.returns) / settings.episodes)
         observation, _ = envs.reset(seed=seed + len(card.returns), options=options)
@@ -79,7 +80,7 @@ def play(
         returns = np.zeros(envs.num_envs)
         for _ in range(settings.max_steps):
             between_steps()
-            observation, rewards, terminated, truncated, info = envs.step(policy.act(observation))
+            observation, rewards, terminated, truncated, info = envs.step(driver.act(observation))
             returns += np.where(running, rewards, 0.0)
             card.observe(observation, info, running)
             ended = terminated | truncated

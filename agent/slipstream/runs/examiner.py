@@ -21,7 +21,7 @@ class Examiner:
         self._restarts = config.restarts
         most = config.env_count if config.external else _MAX_SIDE_BY_SIDE
         rounds = math.ceil(self._settings.episodes / most)
-        self._envs = open_envs(config.env, math.ceil(self._settings.episodes / rounds), film)
+        self._envs = open_envs(config, math.ceil(self._settings.episodes / rounds), film)
         self._card_type: type[Scorecard] = FilmCard if film else Scorecard
         if isinstance(config.env, RaceConfig):
             self._card_type = LapCard

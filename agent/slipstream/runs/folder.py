@@ -59,21 +59,22 @@ class RunFolder:
         ):
             raise InputError(f"{self.path} is not an empty folder; choose another --out")
 
-    @contextmanager
-    def locked(self) -> Iterator[None]:
-        """Create the folder, and keep other commands from training in it."""
-        lock = filelock.FileLock(self.path / _LOCK, blocking=False)
-        try:
-            self.path.mkdir(parents=True, exist_ok=True)
-            lock.acquire()
-        except filelock.Timeout:
-            raise InputError(f"another command is training in {self.path}") from None
-        except OSError as error:
-            raise InputError(f"{self.path} cannot be written: {error.strerror}") from None
-        try:
-            yield
-        finally:
-            lock.release()
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Create the folder, and keep other commands from training in it."""
+    lock = filelock.FileLock(folder / _LOCK, blocking=False)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        lock.acquire()
+    except filelock.Timeout:
+        raise InputError(f"another command is training in {folder}") from None
+    except OSError as error:
+        raise InputError(f"{folder} cannot be written: {error.strerror}") from None
+    try:
+        yield
+    finally:
+        lock.release()
 
 
 def find_policy(source: str | os.PathLike[str]) -> Path:

@@ -15,24 +15,18 @@ from slipstream.runs.config import Config
 _MOST_THREADS = 8
 
 
-def _sees_images(spec: PolicySpec) -> bool:
-    return any(each.kind == "image" for each in spec.inputs.values())
-
-
 def choose_device(config: Config, spec: PolicySpec) -> torch.device:
     if config.device == "cuda" and not torch.cuda.is_available():
         raise InputError("device=cuda, but torch finds no CUDA GPU; use device=cpu or auto")
     # A small dense network spends longer travelling to a GPU than it does computing.
-    worthwhile = config.device == "auto" and _sees_images(spec) and torch.cuda.is_available()
+    worthwhile = config.device == "auto" and spec.sees_images and torch.cuda.is_available()
     return torch.device("cuda" if config.device == "cuda" or worthwhile else "cpu")
 
 
 @contextmanager
 def using_threads(config: Config, spec: PolicySpec) -> Iterator[None]:
     before = torch.get_num_threads()
-    torch.set_num_threads(
-        config.threads or (min(before, _MOST_THREADS) if _sees_images(spec) else 1)
-    )
+    torch.set_num_threads(config.threads or (min(before, _MOST_THREADS) if spec.sees_images else 1))
     try:
         yield
     finally:

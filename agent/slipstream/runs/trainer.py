@@ -11,17 +11,20 @@ import numpy as np
 from slipstream import storage
 from slipstream.algorithms.ppo import PPO
 from slipstream.algorithms.rollout import Collector
-from slipstream.errors import SimulatorError
+from slipstream.errors import InputError, SimulatorError
 from slipstream.policy.policy import Policy
 from slipstream.runs import resources
 from slipstream.runs.config import Config, RaceConfig
 from slipstream.runs.environments import Envs, open_envs, policy_spec
 from slipstream.runs.examiner import Examiner
-from slipstream.runs.folder import RunFolder, find_policy
+from slipstream.runs.folder import RunFolder, locked
+from slipstream.runs.interrupts import deferred_interrupts
 from slipstream.runs.logbook import Logbook
 from slipstream.runs.remote import Remote
 from slipstream.runs.restarts import with_restarts
+from slipstream.runs.teachers import load_teachers, similarities
 from slipstream.transfer.methods import METHODS
+from slipstream.transfer.scratch import Size
 
 Row: TypeAlias = dict[str, Any]
 """One iteration's line of `metrics.csv`."""
@@ -43,6 +46,30 @@ class _StopRequestedError(Exception):
     """Unwinds to `Trainer.run` from a point where the run can be saved."""
 
 
+def train_in(
+    folder: RunFolder,
+    config: Config,
+    resume: bool,
+    remote: Remote,
+    watch: Callable[[Row], bool | None] = lambda row: None,
+) -> Progress:
+    """Start or resume a run. Ctrl-C saves it, and then raises `KeyboardInterrupt`."""
+    with ExitStack() as stack:
+        trainer = Trainer(config, folder, remote, stack)
+        stack.enter_context(locked(folder.path))
+        if not resume:
+            folder.require_empty()  # Another command may have got there while we were starting.
+        elif folder.checkpoint.exists():
+            trainer.restore()
+        elif folder.last_policy.exists():
+            raise InputError(
+                f"{folder.path} cannot be resumed: {folder.checkpoint.name} is missing"
+            )
+        with deferred_interrupts(remote.stop, f"saved in {folder.path}"):
+            trainer.run(watch)
+    return trainer.progress
+
+
 class Trainer:
     """Checks and builds everything in its constructor, and writes nothing until `run`."""
 
@@ -52,16 +79,21 @@ class Trainer:
         self._folder, self._remote, self._saved_at = folder, remote, time.perf_counter()
         self._envs: dict[str, Envs] = {}
         self._collectors: dict[str, Collector] = {}
-        self._spec = policy_spec(self._open_envs("student"), config.network)
+        self._sizes: dict[str, Size | None] = {}
+        # The twin has the same spaces, so a bad teacher is refused before a simulator starts.
+        with closing(open_envs(config.in_twin(), 1)) as envs:
+            self._spec = policy_spec(envs, config.network)
         resources.require_memory(config, self._spec)
         device = resources.choose_device(config, self._spec)
         stack.enter_context(resources.using_threads(config, self._spec))
 
-        teachers = [self._load_teacher(source).to(device) for source in config.transfer.teachers]
+        teachers = [each.to(device) for each in load_teachers(config, self._spec)]
+        self._similarities = similarities(config)
         self.policy = Policy.create(self._spec, config.seed_for("weights")).to(device)
         self._learner = PPO(self.policy, config.ppo, config.seed_for("minibatches"))
         method = METHODS[config.transfer.chosen_method]
         self._method = method(self._learner, self._open_collector, teachers, config.transfer)
+        self._open_envs("student", config.env_count)
         self._examiner = stack.enter_context(
             closing(Examiner(config.for_evaluation(), "validation"))
         )
@@ -70,8 +102,9 @@ class Trainer:
         stored = storage.load(self._folder.checkpoint, "checkpoint")
         self.progress = Progress(**stored["progress"])
         self._learner.restore(stored["learner"])
+        self._method.memory = stored["method"]
         for name, snapshot in stored["collectors"].items():
-            self._open_collector(name).restore(snapshot)
+            self._open_collector(name, stored["sizes"][name]).restore(snapshot)
 
     def run(self, watch: Callable[[Row], bool | None]) -> None:
         """Train until the config's steps are done, or until told to stop; then save."""
@@ -120,12 +153,13 @@ class Trainer:
     def _iterate(self) -> tuple[Row, list[dict[str, Any]]]:
         progress, began = self.progress, time.perf_counter()
         lesson = self._method.lesson(progress.iteration + 1)
-        losses = self._learner.update(lesson.batch, lesson.objective, progress.steps)
-        rollout = lesson.rollout
+        losses = self._learner.update(lesson.parts, progress.steps)
+        own = lesson.own
+        rollouts = [*filter(None, [own]), *lesson.others]
         progress.iteration += 1
-        progress.steps += rollout.rewards.size
+        progress.steps += sum(each.rewards.size for each in rollouts)
 
-        episodes = rollout.episodes if lesson.by_student else []
+        episodes = own.episodes if own else []
         returns = progress.recent_returns + [episode["return"] for episode in episodes]
         progress.recent_returns = returns[-max(_RECENT_EPISODES, len(episodes)) :]
         row: Row = {
@@ -133,16 +167,18 @@ class Trainer:
             "steps": progress.steps,
             "mean_return": float(np.mean(progress.recent_returns)) if returns else None,
         }
-        if lesson.by_student:
-            row["mean_reward"] = float(rollout.rewards.mean())
-            row |= {f"reward/{name}": float(mean) for name, mean in rollout.reward_terms.items()}
-        collecting_s = rollout.simulation_s + rollout.inference_s
+        if own:
+            row["mean_reward"] = float(own.rewards.mean())
+            row |= {f"reward/{name}": float(mean) for name, mean in own.reward_terms.items()}
+        if progress.iteration == 1:
+            row |= self._similarities
         times = {
-            "time/simulation": round(rollout.simulation_s, 4),
-            "time/inference": round(rollout.inference_s, 4),
-            "time/learning": round(time.perf_counter() - began - collecting_s, 4),
+            "time/simulation": sum(each.simulation_s for each in rollouts),
+            "time/inference": sum(each.inference_s for each in rollouts),
         }
-        return row | losses | lesson.metrics | times, episodes
+        times["time/learning"] = time.perf_counter() - began - sum(times.values())
+        rounded = {name: round(seconds, 4) for name, seconds in times.items()}
+        return row | losses | lesson.metrics | rounded, episodes
 
     def _evaluate(self) -> Row:
         """Evaluate, and keep the policy if it is the best so far."""
@@ -163,32 +199,33 @@ class Trainer:
         checkpoint = {
             "progress": asdict(self.progress),
             "learner": self._learner.snapshot(),
+            "method": self._method.memory,
+            "sizes": self._sizes,
             "collectors": {name: each.snapshot() for name, each in self._collectors.items()},
         }
         storage.save(self._folder.checkpoint, "checkpoint", checkpoint)
         self.policy.save(self._folder.last_policy)
         self._saved_at = time.perf_counter()
 
-    def _load_teacher(self, source: str) -> Policy:
-        teacher = Policy.load(find_policy(source))
-        teacher.require_fit(self._spec.inputs, self._spec.action, who=f"teacher {source}")
-        return teacher
-
-    def _open_envs(self, name: str) -> Envs:
+    def _open_envs(self, name: str, count: int) -> Envs:
+        if self.config.external:
+            # Each rollout starts new episodes there, so all can share one set of servers.
+            name, count = "student", self.config.env_count
         if name not in self._envs:
-            envs = open_envs(self.config.env, self.config.env_count)
-            self._envs[name] = self._stack.enter_context(closing(envs))
+            self._envs[name] = self._stack.enter_context(closing(open_envs(self.config, count)))
         return self._envs[name]
 
-    def _open_collector(self, name: str) -> Collector:
+    def _open_collector(self, name: str, size: Size | None = None) -> Collector:
         if name not in self._collectors:
             config = self.config
+            count, steps = size or (config.env_count, config.ppo.rollout_steps)
             self._collectors[name] = Collector(
-                self._open_envs(name),
+                self._open_envs(name, min(count, config.env_count)),
                 self._spec,
-                config.ppo.rollout_steps,
+                steps,
                 config.seed_for(name),
                 _RACE_EPISODE_FIELDS if isinstance(config.env, RaceConfig) else (),
                 self._heed_remote if config.external else None,
             )
+            self._sizes[name] = size
         return self._collectors[name]

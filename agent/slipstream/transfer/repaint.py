@@ -1,65 +1,65 @@
-"""REPAINT's Algorithm 1: kickstarted iterations alternate with a teacher's best transitions."""
+"""REPAINT: kickstarting on the student's rollouts, and learning from a teacher's best steps."""
 
-import torch
-from torch import Tensor
-
-from slipstream.algorithms.losses import Forward
-from slipstream.algorithms.ppo import in_chunks, standardise
-from slipstream.transfer.scratch import Lesson, Scratch
-
-
-def distillation(forward: Forward) -> Tensor:
-    """Equation 4.1, summed over the teachers as in A.1."""
-    policy, batch, _, student = forward
-    terms = [policy.head.cross_entropy(teacher, student).mean() for teacher in batch.targets]
-    return torch.stack(terms).sum()
+from slipstream.algorithms.losses import Batch, Part
+from slipstream.transfer.distillation import advice, with_distillation
+from slipstream.transfer.scratch import Lesson, Scratch, numbered
+from slipstream.transfer.selection import select
 
 
 class Repaint(Scratch):
+    """Algorithm 1: the two kinds of iteration alternate."""
+
     def lesson(self, iteration: int) -> Lesson:
         if iteration > self.settings.iterations:
             return super().lesson(iteration)
-        if iteration % 2 == 0 and self.settings.instance_weight > 0:
-            return self._instance_transfer(iteration)
-        return self._representation_transfer(iteration)
+        return self.taught(iteration)
 
-    @torch.no_grad()
-    def _representation_transfer(self, iteration: int) -> Lesson:
-        """The student's own rollout, under equation 4.2."""
-        lesson = super().lesson(iteration)
-        beta = self.settings.beta * self.settings.beta_decay ** (iteration - 1)
-        advice = in_chunks(
-            lambda seen: [teacher(seen) for teacher in self.teachers], lesson.rollout.observations
+    def taught(self, iteration: int) -> Lesson:
+        own, theirs = self.settings.ratio
+        cycle, place = divmod(iteration - 1, own + theirs)
+        if place >= own and self.settings.instance_weight > 0:
+            return self.instance_transfer(turn=cycle * theirs + place - own)
+        return self.representation_transfer(iteration)
+
+    def representation_transfer(self, iteration: int) -> Lesson:
+        """The student's own rollout, under equations 4.2 and A.1."""
+        rollout = self.student_drives()
+        betas = dict(enumerate(self.settings.betas(iteration, len(self.teachers))))
+        batch, objective = with_distillation(
+            self.own_part(rollout), advice(self.teachers, rollout), betas
         )
-        return lesson._replace(
-            batch=lesson.batch._replace(targets=advice),
-            objective=lesson.objective | {"distillation_loss": (beta, distillation)},
-            metrics={"beta": beta},
-        )
+        alpha = self.settings.representation_weight
+        objective = {
+            name: (weight * (1.0 if name in ("value_loss", "state_loss") else alpha), loss)
+            for name, (weight, loss) in objective.items()
+        }
+        metrics = {numbered("beta", teacher): beta for teacher, beta in betas.items()}
+        return Lesson([Part(batch, objective)], rollout, metrics=metrics)
 
-    def _instance_transfer(self, iteration: int) -> Lesson:
-        """A teacher's rollout, scored by the target reward and the student's critic.
+    def instance_transfer(self, turn: int) -> Lesson:
+        """A teacher's rollout, scored by the target reward and the student's critic."""
+        rollout = self.teacher_drives(turn % len(self.teachers))
+        kept = select(self.learner.digest(rollout), self.settings, self.learner.generator)
+        metrics = {"kept_share": len(kept.actions) / rollout.rewards.size}
+        return Lesson([self.instance_part(kept)], None, [rollout], metrics)
 
-        The rollout's log-probabilities are the teacher's, so equation 3.5's ratio is student over
-        teacher. The critic is not trained, because these are not the student's returns.
+    def instance_part(self, batch: Batch) -> Part:
+        """The log-probabilities are the teacher's, so the ratio is student over teacher.
+
+        The critic is not trained, because these are not the student's returns.
         """
-        settings = self.settings
-        teacher = self.teachers[(iteration // 2 - 1) % len(self.teachers)]
-        rollout = self.open_collector("teacher").collect(teacher)
-        batch = self.learner.digest(rollout)
-        if settings.threshold_units == "std":
-            measured = advantages = standardise(batch.advantages)
-        else:
-            measured, advantages = (
-                batch.advantages,
-                batch.advantages / (batch.advantages.std() + 1e-8),
-            )
-        kept = (measured >= settings.threshold).nonzero()[:, 0]
         _, surrogate = self.learner.objective["policy_loss"]
+        return Part(batch, {"instance_loss": (self.settings.instance_weight, surrogate)})
+
+
+class Integrated(Repaint):
+    """Algorithm 2: both kinds of gradient in every step."""
+
+    def taught(self, iteration: int) -> Lesson:
+        own = self.representation_transfer(iteration)
+        if self.settings.instance_weight == 0:
+            return own
+        theirs = self.instance_transfer(turn=iteration - 1)
         return Lesson(
-            rollout,
-            batch._replace(advantages=advantages).take(kept),
-            {"instance_loss": (settings.instance_weight, surrogate)},
-            by_student=False,
-            metrics={"kept_share": len(kept) / len(measured)},
+            own.parts + theirs.parts, own.own, theirs.others, own.metrics | theirs.metrics
         )

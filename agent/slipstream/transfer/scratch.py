@@ -1,24 +1,38 @@
-"""Plain PPO, and the shape that every transfer method gives to an iteration."""
+"""Plain learning, and the shape that every transfer method gives to an iteration."""
 
-from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import Any, NamedTuple, Protocol, TypeAlias
 
-from slipstream.algorithms.losses import Batch, Objective
+from slipstream.algorithms.losses import Part
 from slipstream.algorithms.ppo import PPO
 from slipstream.algorithms.rollout import Collector, Rollout
 from slipstream.policy.policy import Policy
 from slipstream.transfer.settings import TransferSettings
 
+Size: TypeAlias = tuple[int, int]
+"""At most this many environments, and the steps of a rollout over all of them."""
+
+
+class CollectorOpener(Protocol):
+    def __call__(self, name: str, size: Size | None = None) -> Collector:
+        """The environments kept under a name, started if need be. By default, as the student's."""
+
 
 class Lesson(NamedTuple):
     """What the learner is to learn from in one iteration."""
 
-    rollout: Rollout
-    batch: Batch
-    objective: Objective
-    by_student: bool
-    """Whether the rollout shows the student's own performance."""
-    metrics: dict[str, float]
+    parts: list[Part]
+    """Each gradient step takes a minibatch from every part."""
+    own: Rollout | None
+    """The rollout that shows the student's own performance."""
+    others: Sequence[Rollout] = ()
+    """Any others that were driven. Their steps count too."""
+    metrics: dict[str, float] = {}
+
+
+def numbered(name: str, teacher: int) -> str:
+    """`beta`, `beta_2`, `beta_3` and so on."""
+    return f"{name}_{teacher + 1}" if teacher else name
 
 
 class Scratch:
@@ -27,15 +41,32 @@ class Scratch:
     def __init__(
         self,
         learner: PPO,
-        open_collector: Callable[[str], Collector],
+        open_collector: CollectorOpener,
         teachers: Sequence[Policy],
         settings: TransferSettings,
     ) -> None:
-        """`open_collector` gives the environments kept under a name, starting them if need be."""
         self.learner, self.open_collector = learner, open_collector
         self.teachers, self.settings = teachers, settings
+        self.memory: dict[str, Any] = {}
+        """Plain values that a method keeps between iterations. Checkpoints hold them."""
+        self.prepare()
+
+    def prepare(self) -> None:
+        """Check the teachers, and set the student's first weights."""
 
     def lesson(self, iteration: int) -> Lesson:
         """Iterations count from 1."""
-        rollout = self.open_collector("student").collect(self.learner.policy)
-        return Lesson(rollout, self.learner.digest_own(rollout), self.learner.objective, True, {})
+        rollout = self.student_drives()
+        return Lesson([self.own_part(rollout)], rollout)
+
+    def own_part(self, rollout: Rollout) -> Part:
+        return Part(self.learner.digest_own(rollout), self.learner.objective)
+
+    def student_drives(self) -> Rollout:
+        episodes = self.learner.settings.rollout_episodes
+        return self.open_collector("student").collect(self.learner.policy, episodes)
+
+    def teacher_drives(self, teacher: int) -> Rollout:
+        episodes = self.settings.teacher_episodes or self.learner.settings.rollout_episodes
+        collector = self.open_collector(numbered("teacher", teacher))
+        return collector.collect(self.teachers[teacher], episodes)

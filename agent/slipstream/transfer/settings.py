@@ -1,36 +1,83 @@
-"""The settings of transfer."""
+"""The settings of transfer. The defaults are the REPAINT paper's for Reacher."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self, TypeAlias
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from slipstream_sim.settings import Settings, as_list
 
+Method: TypeAlias = Literal[
+    "auto",
+    "repaint",
+    "repaint_integrated",
+    "scratch",
+    "warm_start",
+    "kickstarting",
+    "instance",
+    "relevance",
+    "jump_start",
+]
+Weight = Annotated[float, Field(ge=0)]
+Share = Annotated[float, Field(ge=0, le=1)]
+Count = Annotated[int, Field(ge=1)]
+
 
 class TransferSettings(Settings):
-    method: Literal["scratch", "repaint"] | None = None
-    """`null` means `repaint` if there is a teacher, and otherwise `scratch`."""
+    method: Method | None = None
+    """`null` means `auto` if there is a teacher, and otherwise `scratch`."""
     teachers: Annotated[list[str], BeforeValidator(as_list)] = []
     """Run folders or policy files."""
     iterations: int = Field(15, ge=0)
-    """How long teachers are used. Plain PPO follows."""
-    beta: float = Field(0.2, ge=0)
-    """β₀, the first weight of the cross-entropy to each teacher."""
-    beta_decay: float = Field(0.95, ge=0, le=1)
-    """β is multiplied by this in each iteration."""
-    instance_weight: float = Field(1.0, ge=0)
-    """Of the loss on a teacher's rollouts. With 0 there are no such iterations."""
+    """How long teachers are used. Plain learning follows."""
+    ratio: tuple[Count, Count] = (1, 1)
+    """Iterations that the student drives, then iterations that a teacher drives."""
+    beta: Annotated[list[Weight], BeforeValidator(as_list), Field(min_length=1)] = [0.2]
+    """β₀, the first weight of the cross-entropy: one for all teachers, or one for each."""
+    beta_decay: Annotated[list[Share], BeforeValidator(as_list), Field(min_length=1)] = [0.95]
+    """β is multiplied by this in each iteration. Also one, or one for each teacher."""
+    representation_weight: Weight = 1.0
+    """α₁, of the policy's losses on the student's rollouts."""
+    instance_weight: Weight = 1.0
+    """α₂, of the loss on a teacher's rollouts. With 0 there are none."""
+    teacher_episodes: Count | None = None
+    """Like `ppo.rollout_episodes`, for a teacher's rollouts."""
+    selection: Literal["threshold", "absolute", "top", "prioritised"] = "threshold"
+    """How a teacher's transitions are chosen."""
     threshold: float = 0.8
     """ζ. A teacher's transitions with a lower advantage are dropped."""
     threshold_units: Literal["std", "reward"] = "std"
     """`std` compares ζ with advantages standardised over the teacher's rollout."""
+    top_share: Share = 0.2
+    """What `top` keeps."""
+    priority_exponent: Share = 0.6
+    """α of prioritised replay."""
+    correction_exponent: Share = 0.4
+    """β of prioritised replay."""
+    guide_steps: Count = 40
+    """Of each episode, that the teacher drives when `jump_start` begins."""
+
+    @field_validator("ratio", mode="before")
+    @classmethod
+    def _with_a_colon(cls, value: Any) -> Any:
+        return value.split(":") if isinstance(value, str) else value
 
     @model_validator(mode="after")
-    def _teacher_given(self) -> Self:
-        if self.method == "repaint" and not self.teachers:
-            raise ValueError("repaint needs a teacher; add transfer.teachers=RUN")
+    def _teachers_fit(self) -> Self:
+        count = len(self.teachers)
+        if self.chosen_method != "scratch" and not count:
+            raise ValueError(f"{self.method} needs a teacher; add transfer.teachers=RUN")
+        if self.method == "warm_start" and count > 1:
+            raise ValueError(f"warm_start takes one teacher, not {count}")
+        for name, values in {"beta": self.beta, "beta_decay": self.beta_decay}.items():
+            if count and len(values) not in (1, count):
+                raise ValueError(f"{name} has {len(values)} values for {count} teacher(s)")
         return self
 
     @property
     def chosen_method(self) -> str:
-        return self.method or ("repaint" if self.teachers else "scratch")
+        return self.method or ("auto" if self.teachers else "scratch")
+
+    def betas(self, iteration: int, teachers: int) -> list[float]:
+        """Each teacher's β in an iteration, counted from 1."""
+        schedules = zip(self.beta * teachers, self.beta_decay * teachers, strict=False)
+        return [first * decay ** (iteration - 1) for first, decay in schedules][:teachers]

@@ -1,0 +1,50 @@
+"""The noise that an evaluation adds to what a policy sees and does."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from slipstream.policy.policy import Policy
+from slipstream.policy.spec import centre_and_reach, flatten
+from slipstream.runs.config import EvaluationSettings
+
+
+class NoisyDriver:
+    """Strengths are shares of half the range of each value, or of 1 where it has no bounds."""
+
+    def __init__(self, policy: Policy, settings: EvaluationSettings, seed: int) -> None:
+        self._policy, self._settings = policy, settings
+        self._rng = np.random.default_rng(seed)
+        self._grain = np.empty(0, np.int16)
+
+    def act(self, observation: Any) -> NDArray[Any]:
+        if self._settings.observation_noise:
+            given = flatten(observation)
+            observation = {name: self._see(name, given[name]) for name in self._policy.spec.inputs}
+        actions = self._policy.act(observation)
+        return self._fumble(actions) if self._settings.action_noise else actions
+
+    def _see(self, name: str, values: NDArray[Any]) -> NDArray[Any]:
+        spec, strength = self._policy.spec.inputs[name], self._settings.observation_noise
+        if spec.kind == "image":
+            # Drawing for every pixel would take several times as long as rendering it.
+            if len(self._grain) < 2 * values.size:
+                drawn = self._rng.normal(0, strength * 127.5, 2 * values.size)
+                self._grain = drawn.round().astype(np.int16)
+            grain = self._grain[self._rng.integers(values.size) :][: values.size]
+            return np.asarray((values + grain.reshape(values.shape)).clip(0, 255), np.uint8)
+        if spec.kind == "category":
+            return values
+        reach = centre_and_reach(spec.bounds)[1].reshape(spec.shape) if spec.bounds else 1.0
+        return np.asarray(values + strength * reach * self._rng.normal(size=values.shape))
+
+    def _fumble(self, actions: NDArray[Any]) -> NDArray[Any]:
+        """A discrete action is replaced at random, with the strength as its chance."""
+        action, strength, rng = self._policy.spec.action, self._settings.action_noise, self._rng
+        if action.bounds is None:
+            random = action.first + rng.integers(action.choices or 1, size=len(actions))
+            return np.where(rng.random(len(actions)) < strength, random, actions)
+        rows = actions.reshape(len(actions), -1)
+        rows = rows + strength * centre_and_reach(action.bounds)[1] * rng.normal(size=rows.shape)
+        return np.asarray(rows.clip(*action.bounds).reshape(actions.shape), actions.dtype)

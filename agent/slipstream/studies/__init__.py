@@ -1,0 +1,1 @@
+"""Grids of teachers, methods and seeds: running them, and what they show."""

@@ -1,0 +1,137 @@
+"""The runs that a study stands for."""
+
+import hashlib
+import itertools
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from slipstream.errors import InputError
+from slipstream.runs import config_sources
+from slipstream.runs.config import Config
+from slipstream.runs.folder import RunFolder, find_policy
+from slipstream.studies.settings import Study
+from slipstream_sim.racing.tracks.files import is_track_file
+from slipstream_sim.racing.tracks.track import Track
+
+TEACHER_SEED = 1000
+"""Apart from the students', so that none starts from its teacher's first weights."""
+_NO_BEARING = {"name", "device", "threads", "checkpoint_s"}
+
+
+@dataclass(frozen=True)
+class Job:
+    """One run to train."""
+
+    label: str
+    config: Config
+    digest: str
+    """Of all that bears on the result."""
+    teacher: "Job | None" = None
+
+    @property
+    def name(self) -> str:
+        return f"{self.label}-{self.digest}"
+
+
+class Row(NamedTuple):
+    task: str
+    teacher: str
+    """Empty in a study without teachers."""
+    teacher_config: Config | None
+    cells: dict[str, list[Job]]
+    """A job per seed, by method. The baseline's are shared with the task's other rows."""
+
+
+class _Teacher(NamedTuple):
+    source: str
+    digest: str
+    config: Config | None
+    job: Job | None
+
+
+def lay_out(study: Study, folder: Path) -> list[Row]:
+    """Check every run's config. Teachers are to be trained under `folder`."""
+    teachers = {name: _teacher(study, name, folder.resolve()) for name in study.teachers}
+    rows = []
+    for label, task in study.tasks.items():
+        for name in task.teachers or teachers or [""]:
+            teacher = teachers.get(name)
+            cells = {
+                method: [_cell(study, label, name, teacher, method, seed) for seed in study.seeds]
+                for place, method in enumerate(study.methods)
+                if place == 0 or method in (task.methods or study.methods)
+            }
+            rows.append(Row(label, name, teacher.config if teacher else None, cells))
+    return rows
+
+
+def cells_in_order(rows: list[Row]) -> list[Job]:
+    """One seed of every row before any second seed, and each distinct cell once."""
+    seeds = zip(*(jobs for row in rows for jobs in row.cells.values()), strict=True)
+    cells: dict[str, Job] = {}
+    for job in itertools.chain.from_iterable(seeds):
+        cells.setdefault(job.digest, job)
+    return list(cells.values())
+
+
+def _teacher(study: Study, name: str, folder: Path) -> _Teacher:
+    if isinstance(given := study.teachers[name], str):
+        policy = find_policy(given)
+        run = RunFolder(policy.parent)
+        config = run.read_config() if run.checkpoint.exists() else None
+        return _Teacher(given, _checksum(policy.read_bytes()), config, None)
+    config = _config(study, f"teacher {name}", {"seed": TEACHER_SEED}, given)
+    job = Job(name, config, _digest(config, _checksums(config)))
+    return _Teacher(str(folder / "teachers" / job.name), job.digest, config, job)
+
+
+def _cell(
+    study: Study, task: str, name: str, teacher: _Teacher | None, method: str, seed: int
+) -> Job:
+    taught = {"transfer.teachers": teacher.source} if teacher else {}
+    layers = study.tasks[task].settings, taught, study.methods[method], {"seed": seed}
+    config = _config(study, f"method {method}", *layers)
+    if config.transfer.chosen_method == "scratch":
+        config = config.model_copy(update={"transfer": Config().transfer})
+    if teacher and config.transfer.teachers == [teacher.source]:
+        digest = _digest(config, [teacher.digest])
+        return Job(f"{task}-{name}-{method}-{seed}", config, digest, teacher.job)
+    return Job(f"{task}-{method}-{seed}", config, _digest(config, _checksums(config)))
+
+
+def _config(study: Study, who: str, *layers: Mapping[str, Any]) -> Config:
+    # Later layers must also come later in the order of the keys, where they can replace a section.
+    overrides: dict[str, Any] = {}
+    for layer in ({"threads": 1}, study.settings, *layers):
+        overrides = {key: value for key, value in overrides.items() if key not in layer} | {**layer}
+    try:
+        config = config_sources.build_config(study.config, overrides)
+    except InputError as error:
+        raise InputError(f"{who}: {error}") from None
+    return config
+
+
+def _digest(config: Config, teachers: list[str]) -> str:
+    """Defaults are left out, so that a new setting does not outdate stored curves."""
+    values = config.model_dump(mode="json", exclude=_NO_BEARING, exclude_defaults=True)
+    values["transfer"] = values.get("transfer", {}) | {"teachers": teachers}
+    if tracks := values.get("env", {}).get("track"):
+        values["env"]["track"] = [
+            _track_checksum(each) if is_track_file(each) else each for each in tracks
+        ]
+    return _checksum(json.dumps(values, sort_keys=True).encode())
+
+
+def _track_checksum(source: str) -> str:
+    return _checksum(Track.load(source).rows.round(4).tobytes())
+
+
+def _checksums(config: Config) -> list[str]:
+    return [_checksum(find_policy(each).read_bytes()) for each in config.transfer.teachers]
+
+
+def _checksum(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:12]

@@ -1,0 +1,83 @@
+"""A study's finished cells, as rows of figures."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from slipstream.runs.config import Config, task_similarity
+from slipstream.studies.curves import read_curve, read_lap
+from slipstream.studies.grid import Row
+from slipstream.studies.statistics import Seeds
+from slipstream_sim.arrays import Floats
+
+
+class RowResult(NamedTuple):
+    task: str
+    teacher: str
+    similarity: float | None
+    config: Config
+    methods: dict[str, Seeds | None]
+    """`None` until a seed has finished. The first is the baseline."""
+    laps: dict[str, list[Floats]]
+
+    @property
+    def title(self) -> str:
+        return f"{self.task}, taught by {self.teacher}" if self.teacher else self.task
+
+    @property
+    def baseline(self) -> Seeds | None:
+        return next(iter(self.methods.values()))
+
+    def records(self) -> list[dict[str, Any]]:
+        """The lines of `results.csv`."""
+        return [
+            {"task": self.task, "teacher": self.teacher, "similarity": self.similarity}
+            | {"method": method, "seeds": seeds.count if seeds else 0}
+            | (_scores(seeds) if seeds else {})
+            | (_comparison(seeds, self.baseline) if seeds and self.baseline else {})
+            for method, seeds in self.methods.items()
+        ]
+
+
+def gather(rows: Sequence[Row], finished: Mapping[str, Path]) -> list[RowResult]:
+    results = []
+    for row in rows:
+        files = {
+            method: [finished[job.digest] for job in jobs if job.digest in finished]
+            for method, jobs in row.cells.items()
+        }
+        config = next(iter(row.cells.values()))[0].config
+        methods = {
+            method: Seeds([read_curve(file) for file in each]) if each else None
+            for method, each in files.items()
+        }
+        laps = {
+            method: found
+            for method, each in files.items()
+            if (found := [lap for lap in map(read_lap, each) if lap is not None])
+        }
+        similarity = task_similarity(config, row.teacher_config) if row.teacher_config else None
+        results.append(RowResult(row.task, row.teacher, similarity, config, methods, laps))
+    return results
+
+
+def _scores(seeds: Seeds) -> dict[str, float]:
+    final = seeds.final()
+    return {
+        "best_score": float(seeds.average().max()),
+        "final_score": final.value,
+        "final_low": final.low,
+        "final_high": final.high,
+    }
+
+
+def _comparison(seeds: Seeds, baseline: Seeds) -> dict[str, float]:
+    """Against 95% of the baseline's rise, and against its best score, which the paper uses."""
+    figures = {"target": baseline.target()}
+    for prefix, score in {"": baseline.target(), "to_best_": baseline.average().max()}.items():
+        ours, theirs = seeds.arrival(score), baseline.arrival(score)
+        for name, value, base in zip(("iterations", "steps", "seconds"), ours, theirs, strict=True):
+            figures[f"{prefix}{name}"] = value
+            figures[f"{prefix}{name}_saved"] = 1 - value / base if base else 0.0
+    _, figures["steps_saved_low"], figures["steps_saved_high"] = seeds.saving(baseline)
+    return figures

@@ -1,0 +1,130 @@
+import os
+import shutil
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import filelock
+import pytest
+import toys
+import yaml
+
+import slipstream
+from slipstream import InputError, TrainingError
+from slipstream.runs.remote import Remote
+from slipstream.runs.table import read_rows
+from slipstream.studies.cell import train_job
+from slipstream.studies.curves import find_curves
+from slipstream.studies.grid import cells_in_order, lay_out
+from slipstream.studies.settings import read_study, study_presets
+
+
+def toy_study(name="Pointer-v0", **changes):
+    settings = toys.config(name) | {"evaluation": {"every": 1}, "steps": 768}
+    return {
+        "config": f"toys:{name}",
+        "settings": settings,
+        "teachers": {"right": {"steps": 1536}, "wrong": {"env.options.flipped": True}},
+        "methods": ["scratch", "repaint", "warm_start"],
+        "seeds": 2,
+    } | changes
+
+
+@pytest.fixture(scope="module")
+def finished(tmp_path_factory):
+    ended, out = [], tmp_path_factory.mktemp("study") / "é <b>"
+    return slipstream.study(toy_study(), out=out, watch=ended.append), ended
+
+
+def test_each_teacher_and_each_baseline_is_trained_once(finished):
+    folder, ended = finished
+    assert len(ended) == len({each.label for each in ended}) == 2 + 2 * (1 + 2 * 2)
+    rows = {(row["teacher"], row["method"]): row for row in read_rows(folder / "results.csv")}
+    assert rows["right", "scratch"]["steps"] == rows["wrong", "scratch"]["steps"]
+    assert int(rows["right", "warm_start"]["steps"]) == 128 < int(rows["right", "scratch"]["steps"])
+    assert rows["wrong", "warm_start"]["steps"] != "128"
+    page = (folder / "report.html").read_text()
+    assert page.count("<img") == 2
+
+
+def test_stored_curves_are_not_trained_again_unless_their_config_differs(finished, tmp_path):
+    folder, ended = finished[0], []
+    stored = {"curves": folder / "curves", "out": tmp_path / "again", "watch": ended.append}
+    again = slipstream.study(toy_study(), **stored)
+    assert ended == []
+    assert (again / "results.csv").read_text() == (folder / "results.csv").read_text()
+    slipstream.study(
+        toy_study(seeds=1), {"transfer.beta": 0.3}, methods=["scratch", "repaint"], **stored
+    )
+    assert sorted(each.label for each in ended) == [
+        *("target-right-repaint-0", "target-wrong-repaint-0", "teacher right", "teacher wrong")
+    ]
+
+
+def test_a_report_is_made_of_whatever_has_finished(finished, tmp_path):
+    folder = shutil.copytree(finished[0], tmp_path / "moved")
+    for curve in [*folder.glob("curves/*repaint*"), *folder.glob("curves/*scratch-1*")]:
+        curve.unlink()
+    assert "not finished" in slipstream.report(folder).read_text()
+    assert [row["seeds"] for row in read_rows(folder / "results.csv")][:3] == ["1", "0", "2"]
+
+
+def test_one_seed_of_every_row_comes_first(tmp_path):
+    cells = cells_in_order(lay_out(read_study("reacher", {}), tmp_path))
+    assert [job.config.seed for job in cells] == [seed for seed in range(5) for _ in range(11)]
+
+
+def test_failed_cells_and_teachers_leave_the_rest(tmp_path):
+    methods = {
+        "plain": {"transfer.method": "scratch"},
+        "crashing": {"transfer.method": "scratch", "env.options.fault": "crash"},
+        "taught": {},
+    }
+    study = toy_study("Fragile-v0", teachers={"bad": {"env.options.fault": "<x>"}}, methods=methods)
+    with pytest.raises(TrainingError, match=r"3 run\(s\) failed"):
+        slipstream.study(study, seeds=1, out=tmp_path)
+    assert [row["seeds"] for row in read_rows(tmp_path / "results.csv")] == ["1", "0", "0"]
+    page = (tmp_path / "report.html").read_text()
+    for problem in ("died with status 9", "its teacher failed", "KeyError(&#39;&lt;x&gt;&#39;)"):
+        assert problem in page
+
+
+def test_a_killed_study_resumes_and_its_workers_end(tmp_path):
+    study = toy_study("Fragile-v0", teachers={}, methods=["scratch"], seeds=3, workers=1)
+    study["settings"]["env"]["options"] = {"pause": 0.001}
+    (tmp_path / "grid.yaml").write_text(yaml.safe_dump(study))
+    command = [Path(sys.executable).with_name("slipstream"), "study", "grid.yaml", "--out", "out"]
+    environment = os.environ | {"PYTHONPATH": str(Path(toys.__file__).parent)}
+    with subprocess.Popen(command, cwd=tmp_path, env=environment) as first:
+        while not (second_cell := list(tmp_path.glob("out/cells/*-1-*/metrics.csv"))):
+            assert first.poll() is None
+            time.sleep(0.02)
+        with pytest.raises(InputError, match="another command"):
+            slipstream.study(tmp_path / "out")
+        first.kill()
+    filelock.FileLock(second_cell[0].with_name(".lock")).acquire(timeout=10).lock.release()
+
+    ended = []
+    slipstream.study(tmp_path / "out", watch=ended.append)
+    assert [each.label for each in ended] == ["target-scratch-1", "target-scratch-2"]
+    assert [row["iteration"] for row in read_rows(second_cell[0])] == list("123456")
+
+
+def test_a_folder_with_other_files_is_refused(tmp_path):
+    (tmp_path / "report.html").write_text("mine")
+    with pytest.raises(InputError, match="neither a study nor empty"):
+        slipstream.study(toy_study(), out=tmp_path)
+
+
+@pytest.mark.parametrize("preset", study_presets())
+def test_every_cell_of_the_papers_studies_trains(preset, tmp_path):
+    tiny = {"seeds": 1, "steps": 48, "env.count": 2, "network.dense": [4], "ppo.epochs": 1}
+    tiny |= {"ppo.rollout_steps": 16, "evaluation": {"every": 1, "episodes": 1, "max_steps": 3}}
+    tiny |= {"network.shrink": 2} if "5_layers" in preset else {}
+    cells = cells_in_order(lay_out(read_study(preset, tiny), tmp_path))
+    for teacher in {job.teacher.name: job.teacher for job in cells if job.teacher}.values():
+        train_job(teacher, tmp_path / "teachers" / teacher.name, None, Remote())
+    for job in cells:
+        train_job(job, tmp_path / job.name, tmp_path, Remote())
+    assert find_curves([tmp_path]).keys() == {job.digest for job in cells}
