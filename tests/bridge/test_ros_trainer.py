@@ -11,7 +11,7 @@ from slipstream_ros.topics import LATCHED
 def test_repaint_trains_over_ros_and_can_be_paused_saved_and_stopped(start, probe, racer, tmp_path):
     start("simulator", track="oval")
     overrides = f"transfer.teachers={racer} steps=10000000 ppo.rollout_steps=128"
-    overrides += " evaluation.every=3 evaluation.episodes=1"
+    overrides += " transfer.method=repaint evaluation.every=3 evaluation.episodes=1"
     trainer = start("trainer", track="oval", simulator="ros", overrides=overrides, out="run")
     progress, run = probe.listen(String, "trainer/progress", LATCHED), tmp_path / "run"
     probe.spin_until(lambda: len(progress) >= 4 or trainer.poll())

@@ -62,8 +62,9 @@ def test_a_file_as_people_save_it_gives_the_clean_result(tmp_path, seed):
         (plain() + "\n1,oops,0.8", "line 42: y is 'oops'"),
         (plain() + "\n3,-0.1,-0.8", "line 42: width is not positive"),
         (plain(CIRCLE[:, :2], ""), "2 columns and no header"),
+        (plain() + "\n#DIV/0!,1,0.8", "line 42: x is '#DIV/0!'"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_a_doubtful_file_is_refused_with_its_cause(tmp_path, text, message):
     with pytest.raises(InputError, match=message):

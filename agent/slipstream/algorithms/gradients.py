@@ -2,8 +2,10 @@
 
 import os
 import shutil
+import sysconfig
 import warnings
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any, TypeAlias
 
 import torch
@@ -88,4 +90,5 @@ def can_compile(policy: Policy) -> bool:
         policy.device.type == "cpu"
         and not policy.spec.sees_images
         and shutil.which(os.environ.get("CXX", "g++")) is not None
+        and Path(sysconfig.get_path("include"), "Python.h").exists()
     )

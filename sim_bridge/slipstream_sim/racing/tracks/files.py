@@ -87,7 +87,7 @@ def _find_columns(
     start = next((i for i, (_, cells) in enumerate(table) if _is_data(cells)), None)
     if start is None:
         raise InputError("has no rows of numbers; expected the columns x, y and width")
-    data = [(number, cells) for number, cells in table[start:] if not cells[0].startswith("#")]
+    data = [(number, cells) for number, cells in table[start:] if not _is_comment(cells)]
     filled = [index for index, cell in enumerate(data[0][1]) if cell]
 
     for number, cells in reversed(table[:start]):
@@ -104,7 +104,7 @@ def _find_columns(
             # Rows between the header and the first good row are data too, to be reported as bad.
             skipped = [row for row in table[:start] if row[0] > number and _has_number(row[1])]
             return {name: names.index(name) for name in layout}, skipped + data
-        if sum(map(bool, cells)) >= len(filled) and not cells[0].startswith("#"):
+        if sum(map(bool, cells)) >= len(filled) and not _is_comment(cells):
             raise InputError(
                 f"line {number}: expected the columns x, y and width (or right and left) in "
                 f"metres, found {', '.join(cells):.80}"
@@ -133,11 +133,11 @@ def _parse(cell: str) -> float | None:
 
 
 def _has_number(cells: list[str]) -> bool:
-    return not cells[0].startswith("#") and any(_parse(cell) is not None for cell in cells)
+    return not _is_comment(cells) and any(_parse(cell) is not None for cell in cells)
 
 
 def _is_data(cells: list[str]) -> bool:
-    return not cells[0].startswith("#") and sum(_parse(cell) is not None for cell in cells) >= 2
+    return not _is_comment(cells) and sum(_parse(cell) is not None for cell in cells) >= 2
 
 
 def _number(cells: list[str], index: int, name: str, line: int) -> float:
@@ -146,3 +146,8 @@ def _number(cells: list[str], index: int, name: str, line: int) -> float:
     if value is None or not math.isfinite(value):
         raise InputError(f"line {line}: {name} is {cell!r:.30}, not a number")
     return value
+
+
+def _is_comment(cells: list[str]) -> bool:
+    """A spreadsheet's error, such as #DIV/0!, is a bad number instead."""
+    return cells[0].startswith("#") and not re.fullmatch(r"#(N/A|[A-Z/0]+[!?])", cells[0])
