@@ -156,7 +156,7 @@ def evaluate(
     if "device" in {**(overrides or {}), **settings}:
         policy.to(resources.choose_device(config, policy.spec))
     with (
-        resources.using_threads(config, policy.spec),
+        resources.torch_set_up(config, policy.spec),
         closing(Examiner(config, "test", film=video is not None)) as examiner,
     ):
         card = examiner.examine(policy)

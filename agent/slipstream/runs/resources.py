@@ -24,13 +24,17 @@ def choose_device(config: Config, spec: PolicySpec) -> torch.device:
 
 
 @contextmanager
-def using_threads(config: Config, spec: PolicySpec) -> Iterator[None]:
-    before = torch.get_num_threads()
+def torch_set_up(config: Config, spec: PolicySpec) -> Iterator[None]:
+    """Its threads, and GPU convolutions that give the same result for the same seed."""
+    cudnn = torch.backends.cudnn
+    before, deterministic = torch.get_num_threads(), cudnn.deterministic
     torch.set_num_threads(config.threads or (min(before, _MOST_THREADS) if spec.sees_images else 1))
+    cudnn.deterministic = True
     try:
         yield
     finally:
         torch.set_num_threads(before)
+        cudnn.deterministic = deterministic
 
 
 def require_memory(config: Config, spec: PolicySpec) -> None:

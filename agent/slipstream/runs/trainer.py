@@ -85,7 +85,7 @@ class Trainer:
             self._spec = policy_spec(envs, config.network)
         resources.require_memory(config, self._spec)
         device = resources.choose_device(config, self._spec)
-        stack.enter_context(resources.using_threads(config, self._spec))
+        stack.enter_context(resources.torch_set_up(config, self._spec))
 
         teachers = [each.to(device) for each in load_teachers(config, self._spec)]
         self._similarities = similarities(config)
