@@ -13,7 +13,7 @@ CASES = {
     "time_trial": 20,
     "head_to_bot": 10,
     "time_trial_paper": 2,
-    "head_to_bot_5_layers_paper": 1,
+    "head_to_bot_4_layers_paper": 1,
 }
 """The iterations to time."""
 FIXED = {"ppo.rollout_episodes": None, "evaluation.every": 1000, "evaluation.episodes": 1}

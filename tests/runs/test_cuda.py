@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
-import toys
 import torch
+import toys
 
 import slipstream
 from slipstream.runs.table import read_rows
