@@ -23,7 +23,7 @@ def laps_at(speed, episodes=5, cars=3):
     config = build_config(
         "time_trial", settings | {"evaluation.episodes": episodes}
     ).for_evaluation()
-    with closing(open_envs(config.env, cars)) as envs:
+    with closing(open_envs(config, cars)) as envs:
         play(RoadFollower(envs), card := LapCard(envs), config.evaluation, seed=0)
     return card
 
