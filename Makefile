@@ -79,6 +79,8 @@ lint: .venv/.group-lint
 bench: .venv/.group-bench
 	$(BIN)/python benchmarks/stepping.py
 	$(BIN)/python benchmarks/time_trial.py $(TRACKS)
+	$(BIN)/python benchmarks/learner.py speed
+	$(BIN)/python benchmarks/learner.py returns
 
 bench-gazebo: .gazebo/.base
 	$(if $(TRACE),PYTHONPATH=tests .gazebo/bin/python benchmarks/agreement.py $(TRACE))

@@ -42,8 +42,8 @@ def test_each_teacher_and_each_baseline_is_trained_once(finished):
     assert len(ended) == len({each.label for each in ended}) == 2 + 2 * (1 + 2 * 2)
     rows = {(row["teacher"], row["method"]): row for row in read_rows(folder / "results.csv")}
     assert rows["right", "scratch"]["steps"] == rows["wrong", "scratch"]["steps"]
-    assert int(rows["right", "warm_start"]["steps"]) == 128 < int(rows["right", "scratch"]["steps"])
-    assert rows["wrong", "warm_start"]["steps"] != "128"
+    right, wrong = (int(rows[teacher, "warm_start"]["steps"]) for teacher in ("right", "wrong"))
+    assert right == 128 < wrong
     page = (folder / "report.html").read_text()
     assert page.count("<img") == 2
 
