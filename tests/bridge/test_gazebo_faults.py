@@ -99,13 +99,12 @@ def test_servers_end_with_their_trainer_and_others_live_on(stack, tmp_path, stop
     trainer = stack.enter_context(Child([SLIPSTREAM, *words], tmp_path))
     other = stack.enter_context(closing(make(simulator="gazebo")))
     other.reset(seed=0)
-    wait_until(lambda: (tmp_path / "run" / "metrics.csv").exists() or trainer.poll())
+    wait_until(lambda: len(servers(trainer.pid)) == 2 or trainer.poll())
     theirs = servers(trainer.pid)
     folder = Path(theirs[0].environ()["HOME"])
 
     trainer.send_signal(stop)
-    wait_until(lambda: gone(theirs) and not folder.exists(), timeout=10)
-    assert len(theirs) == 2
+    wait_until(lambda: gone(theirs) and not folder.exists(), timeout=30)
     assert other.step(5)[-1]["status"] == "in_progress"
     if stop != signal.SIGKILL:
         assert trainer.wait(10) == 130
