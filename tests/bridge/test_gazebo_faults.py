@@ -97,9 +97,10 @@ def test_servers_end_with_their_trainer_and_others_live_on(stack, tmp_path, stop
         "run",
     ]
     trainer = stack.enter_context(Child([SLIPSTREAM, *words], tmp_path))
-    other = stack.enter_context(closing(make(simulator="gazebo")))
-    other.reset(seed=0)
     wait_until(lambda: len(servers(trainer.pid)) == 2 or trainer.poll())
+    other = stack.enter_context(closing(make(simulator="gazebo")))
+    for _ in range(50):  # Meanwhile the trainer's servers, which began first, are under way.
+        other.reset(seed=0)
     theirs = servers(trainer.pid)
     folder = Path(theirs[0].environ()["HOME"])
 
