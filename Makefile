@@ -1,6 +1,7 @@
-# Each target sets up what it needs: a pip environment in .venv, or a conda-forge one in .gazebo.
+# Each target sets up what it needs: Slipstream in .venv, conda-forge's Gazebo in .gazebo, and
+# Slipstream with rclpy in .ros. That one is apart because rclpy's wheels restart every Python.
 SHELL := bash
-PYTHON ?= python3
+PYTHON ?= python$(file < .python-version)
 CONDA ?= $(firstword $(shell command -v micromamba; command -v mamba; command -v conda))
 BIN := .venv/bin
 INSTALL := -m pip install --quiet --constraint constraints.txt
@@ -8,7 +9,7 @@ PIP := $(BIN)/python $(INSTALL)
 STAMP := $(shell date +%Y%m%d-%H%M%S)
 DEMO := runs/demo-$(STAMP)
 RACE := runs/race-$(STAMP)
-NODE := .gazebo/bin/python -m slipstream_ros.
+NODE := .ros/bin/python -m slipstream_ros.
 
 # Settings of `make race`.
 CONFIG ?= time_trial
@@ -18,11 +19,13 @@ GUI ?= false
 LAPS ?= 3
 export CONFIG SIMULATOR LOOK GUI LAPS TRACK POLICY
 
-.PHONY: install gazebo demo race test test-gazebo lint bench bench-gazebo
+.PHONY: install gazebo ros demo race test test-gazebo lint bench bench-gazebo
 
 install: .venv/.base
 
-gazebo: .gazebo/.base
+gazebo: .gazebo/.conda
+
+ros: .ros/.base .gazebo/.conda
 
 .venv/.base: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
@@ -40,9 +43,10 @@ gazebo: .gazebo/.base
 	$(CONDA) env create --yes --quiet --prefix "$(CURDIR)/.gazebo" --file environment.yml
 	touch $@
 
-# TensorBoard refuses to load with a protobuf older than its own, which conda-forge's can be.
-.gazebo/.base: .gazebo/.conda pyproject.toml constraints.txt
-	.gazebo/bin/python $(INSTALL) --editable '.[ros]' --group ros-test 'protobuf~=6.33.6'
+.ros/.base: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .ros
+	.ros/bin/python $(INSTALL) 'pip>=25.1'
+	.ros/bin/python $(INSTALL) --editable '.[ros]' --group ros-test
 	touch $@
 
 demo: .venv/.base
@@ -53,10 +57,10 @@ demo: .venv/.base
 	$(BIN)/slipstream export $(DEMO)/repaint --format onnx --out $(DEMO)/policy.onnx
 	$(BIN)/slipstream report $(DEMO)/repaint $(DEMO)/scratch --out $(DEMO)/report.html
 
-race: .gazebo/.base
+race: ros
 ifndef POLICY
-	.gazebo/bin/slipstream train "$$CONFIG" $${TRACK:+"env.track=$$TRACK"} --out $(RACE)
-	.gazebo/bin/slipstream export $(RACE)
+	.ros/bin/slipstream train "$$CONFIG" $${TRACK:+"env.track=$$TRACK"} --out $(RACE)
+	.ros/bin/slipstream export $(RACE)
 endif
 	$(NODE)driver_node --ros-args -p "policy:=$${POLICY:-$(RACE)/policy.onnx}" & driver=$$!; \
 	$(NODE)simulator_node --ros-args -p lock_step:=false -p "config:=$$CONFIG" \
@@ -67,8 +71,8 @@ endif
 test: .venv/.group-test
 	$(BIN)/pytest
 
-test-gazebo: .gazebo/.base
-	.gazebo/bin/pytest tests/bridge
+test-gazebo: ros
+	.ros/bin/pytest tests/bridge
 
 lint: .venv/.group-lint
 	$(BIN)/ruff check .
@@ -82,7 +86,7 @@ bench: .venv/.group-bench
 	$(BIN)/python benchmarks/learner.py speed
 	$(BIN)/python benchmarks/learner.py returns
 
-bench-gazebo: .gazebo/.base
-	$(if $(TRACE),PYTHONPATH=tests .gazebo/bin/python benchmarks/agreement.py $(TRACE))
-	.gazebo/bin/python benchmarks/gazebo.py $(TRACK)
-	.gazebo/bin/python benchmarks/endurance.py $(TRACK)
+bench-gazebo: ros
+	$(if $(TRACE),PYTHONPATH=tests .ros/bin/python benchmarks/agreement.py $(TRACE))
+	.ros/bin/python benchmarks/gazebo.py $(TRACK)
+	.ros/bin/python benchmarks/endurance.py $(TRACK)

@@ -1,9 +1,8 @@
-# Gazebo Jetty with a software renderer. `make gazebo` creates this in .gazebo and adds Slipstream.
+# Gazebo Jetty with a software renderer. `make gazebo` creates this in .gazebo.
 name: slipstream
 channels: [conda-forge, nodefaults]
 dependencies:
-  - python=3.11
-  - pip
+  - python=3.11 # For Gazebo's server alone. We found no gz-transport-python for a later one.
   - gz-sim=10.1
   - gz-sim-python
   - gz-math-python

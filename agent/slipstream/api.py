@@ -7,7 +7,7 @@ import os
 from collections.abc import Callable, Mapping
 from contextlib import closing
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 from slipstream.errors import InputError, SimulatorError, TrainingError
 from slipstream.runs import config_sources
@@ -33,8 +33,8 @@ __all__ = [
     "train",
 ]
 
-Location: TypeAlias = str | os.PathLike[str]
-Watcher: TypeAlias = Callable[[Config, Mapping[str, Any]], bool | None]
+type Location = str | os.PathLike[str]
+type Watcher = Callable[[Config, Mapping[str, Any]], bool | None]
 
 
 def train(

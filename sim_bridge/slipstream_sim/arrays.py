@@ -1,17 +1,17 @@
 """The array types that the environments pass around."""
 
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-Floats: TypeAlias = NDArray[np.float64]
-Ints: TypeAlias = NDArray[np.int64]
-Flags: TypeAlias = NDArray[np.bool_]
-Arrays: TypeAlias = dict[str, NDArray[Any]]
-Records: TypeAlias = NDArray[Any]
+type Floats = NDArray[np.float64]
+type Ints = NDArray[np.int64]
+type Flags = NDArray[np.bool_]
+type Arrays = dict[str, NDArray[Any]]
+type Records = NDArray[Any]
 """A structured array. The module that owns one defines its dtype."""
-Record: TypeAlias = Any
+type Record = Any
 """One element of a structured array, whose fields a kernel reads as attributes."""
 
 

@@ -2,14 +2,11 @@
 
 import math
 from collections.abc import Callable, Mapping
-from typing import Generic, TypeVar
 
 from slipstream_sim.arrays import Floats
 
-State = TypeVar("State")
 
-
-class Task(Generic[State]):
+class Task[State]:
     """Scores a batch of states. Only the features that have a weight are computed."""
 
     def __init__(

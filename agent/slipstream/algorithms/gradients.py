@@ -6,7 +6,7 @@ import sysconfig
 import warnings
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -14,7 +14,7 @@ from torch import Tensor, nn
 from slipstream.algorithms.losses import Forward, Part
 from slipstream.policy.policy import Policy
 
-Result: TypeAlias = Sequence[Any]
+type Result = Sequence[Any]
 """The losses followed by the gradient's norm; then each parameter's gradient, or `None`."""
 
 

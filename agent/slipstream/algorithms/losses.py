@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import torch
 from torch import Tensor
@@ -69,9 +69,9 @@ class Forward:
         return (self.log_prob() - self.batch.log_probs).exp()
 
 
-Loss: TypeAlias = Callable[[Forward], Tensor]
+type Loss = Callable[[Forward], Tensor]
 """It may be compiled under its name, so whatever varies must come in the batch or the weight."""
-Objective: TypeAlias = dict[str, tuple[float, Loss]]
+type Objective = dict[str, tuple[float, Loss]]
 """Named losses with their weights. The learner minimises the weighted sum."""
 
 

@@ -5,7 +5,7 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import torch
@@ -17,7 +17,7 @@ from slipstream.policy.policy import Observations, Policy
 from slipstream.policy.spec import STATE, PolicySpec, flatten
 from slipstream_sim.arrays import Arrays, Flags, Floats, Ints
 
-Episode: TypeAlias = dict[str, Any]
+type Episode = dict[str, Any]
 """`return`, `length`, and the values of `info` that were asked for."""
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import torch
@@ -17,7 +17,7 @@ from slipstream.policy.normalizer import Normalizer
 from slipstream.policy.preprocessing import Preprocessor, make_preprocessor
 from slipstream.policy.spec import STATE, Action, Input, PolicySpec, flatten
 
-Observations: TypeAlias = Mapping[str, Tensor]
+type Observations = Mapping[str, Tensor]
 """Raw arrays with a batch axis, by their name in the spec."""
 
 

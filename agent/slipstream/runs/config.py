@@ -1,6 +1,6 @@
 """Everything that defines a run."""
 
-from typing import Any, Literal, Self, TypeAlias
+from typing import Any, Literal, Self
 
 import numpy as np
 from pydantic import Field, ValidationInfo, field_validator, model_validator
@@ -52,7 +52,7 @@ class RaceConfig(RaceSettings):
     lap_truncates: bool = True
 
 
-EnvConfig: TypeAlias = RaceConfig | RobotConfig | GymConfig
+type EnvConfig = RaceConfig | RobotConfig | GymConfig
 
 
 class EvaluationSettings(Settings):
@@ -90,7 +90,7 @@ class Config(Settings):
     @field_validator("env", mode="wrap")
     @classmethod
     def _by_id(cls, value: Any, _: Any) -> EnvConfig:
-        if isinstance(value, EnvConfig):
+        if isinstance(value, RaceConfig | RobotConfig | GymConfig):
             return value
         name = str(value.get("id", RACE_ID)) if isinstance(value, dict) else RACE_ID
         if name in (RACE_ID, "Race-v0"):

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from importlib import resources
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 from slipstream.errors import InputError
 from slipstream.runs import yaml_files
@@ -14,9 +14,9 @@ from slipstream.runs.config import Config
 from slipstream_sim.racing.tracks.files import is_track_file
 from slipstream_sim.settings import as_list, unknown
 
-Source: TypeAlias = str | os.PathLike[str] | Mapping[str, Any]
+type Source = str | os.PathLike[str] | Mapping[str, Any]
 """A preset's name, a YAML file, a run folder, a gymnasium id, or the settings themselves."""
-Values: TypeAlias = dict[str, Any]
+type Values = dict[str, Any]
 
 _PATH_KEYS = {"env": "track", "transfer": "teachers"}
 _MAY_CHANGE_ON_RESUME = (

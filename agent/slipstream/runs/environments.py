@@ -1,7 +1,7 @@
 """Vector environments for a config, each able to save and restore its state."""
 
 from collections.abc import Mapping
-from typing import Any, TypeAlias
+from typing import Any
 
 import gymnasium
 import numpy as np
@@ -20,7 +20,7 @@ from slipstream.policy.spec import (
 from slipstream.runs.config import RACE_ID, Config, RaceConfig, RobotConfig
 from slipstream_sim.mujoco.env import RobotVectorEnv
 
-Envs: TypeAlias = VectorEnv[Any, Any, Any]
+type Envs = VectorEnv[Any, Any, Any]
 
 
 def open_envs(run: Config, count: int, render: bool = False) -> Envs:

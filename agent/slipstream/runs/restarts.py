@@ -2,14 +2,11 @@
 
 import logging
 from collections.abc import Callable
-from typing import TypeVar
 
 from slipstream.errors import SimulatorError
 
-Result = TypeVar("Result")
 
-
-def with_restarts(work: Callable[[], Result], restarts: int) -> Result:
+def with_restarts[Result](work: Callable[[], Result], restarts: int) -> Result:
     """Repeat `work`, which must begin with a reset, if the simulator fails under it."""
     for attempt in range(1, restarts + 1):
         try:

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 from contextlib import ExitStack, closing
 from dataclasses import asdict, dataclass, field
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -26,7 +26,7 @@ from slipstream.runs.teachers import load_teachers, similarities
 from slipstream.transfer.methods import METHODS
 from slipstream.transfer.scratch import Size
 
-Row: TypeAlias = dict[str, Any]
+type Row = dict[str, Any]
 """One iteration's line of `metrics.csv`."""
 
 _RECENT_EPISODES = 20

@@ -77,7 +77,7 @@ class Study(Settings):
     @model_validator(mode="after")
     def _known_names(self) -> Self:
         # A task may name a method that an override has since left out.
-        methods = [*self.methods, *get_args(Method)]
+        methods = [*self.methods, *get_args(Method.__value__)]
         for task in self.tasks.values():
             uses = (
                 ("teacher", task.teachers, list(self.teachers)),

@@ -1,7 +1,7 @@
 """Plain learning, and the shape that every transfer method gives to an iteration."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple, Protocol, TypeAlias
+from typing import Any, NamedTuple, Protocol
 
 from slipstream.algorithms.losses import Part
 from slipstream.algorithms.ppo import PPO
@@ -9,7 +9,7 @@ from slipstream.algorithms.rollout import Collector, Rollout
 from slipstream.policy.policy import Policy
 from slipstream.transfer.settings import TransferSettings
 
-Size: TypeAlias = tuple[int, int]
+type Size = tuple[int, int]
 """At most this many environments, and the steps of a rollout over all of them."""
 
 

@@ -1,12 +1,12 @@
 """The settings of transfer. The defaults are the REPAINT paper's for Reacher."""
 
-from typing import Annotated, Any, Literal, Self, TypeAlias
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from slipstream_sim.settings import Settings, as_list
 
-Method: TypeAlias = Literal[
+type Method = Literal[
     "auto",
     "repaint",
     "repaint_integrated",

@@ -1,7 +1,6 @@
 """What sensors do to a perfect view: blur, glare, exposure and noise."""
 
 import math
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +12,7 @@ from slipstream_sim.racing.vehicle import CAMERA, LIDAR
 
 WIDTH, HEIGHT = CAMERA.width, CAMERA.height
 PIXELS = WIDTH * HEIGHT
-Canvas: TypeAlias = NDArray[np.float32]
+type Canvas = NDArray[np.float32]
 """Grey levels, flat, row after row."""
 
 GRAIN_SCALE = 32

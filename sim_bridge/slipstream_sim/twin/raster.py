@@ -6,7 +6,7 @@ already there, and exact areas are what keeps distant lines from shimmering.
 """
 
 import math
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,7 +17,7 @@ CANVAS = PIXELS + 3 * WIDTH
 """Spare rows take the changes that fall just below the picture."""
 NEAR_M = 0.01
 
-Point: TypeAlias = tuple[float, float, float]
+type Point = tuple[float, float, float]
 """In the camera's frame: right and down, both times the focal length in pixels, and depth."""
 
 

@@ -1,7 +1,5 @@
 """The room around a track: its floor, four walls, and the clutter on and above them."""
 
-from typing import TypeAlias
-
 from slipstream_sim.arrays import Record
 from slipstream_sim.compiled import kernel
 from slipstream_sim.noise import uniform
@@ -11,7 +9,7 @@ from slipstream_sim.twin.raster import View, add_edge, add_quad, out_of_sight, s
 _PANELS_PER_WALL = 12
 _FIRST_CLUTTER_DRAW = 100
 
-Walls: TypeAlias = tuple[float, float, float, float]
+type Walls = tuple[float, float, float, float]
 """Where the walls stand: west, south, east, north."""
 
 
