@@ -37,6 +37,12 @@ ros: .ros/.base .gazebo/.conda
 	$(PIP) --group $*
 	touch $@
 
+# CarRacing's Box2D builds from source, and needs swig without asking for it.
+.venv/.box2d: .venv/.base
+	$(PIP) swig setuptools
+	PATH="$(CURDIR)/$(BIN):$$PATH" $(PIP) --no-build-isolation 'gymnasium[box2d]'
+	touch $@
+
 .gazebo/.conda: environment.yml
 	$(if $(CONDA),,$(error Gazebo comes from conda-forge: install micromamba, mamba or conda))
 	rm -rf .gazebo
@@ -80,7 +86,7 @@ lint: .venv/.group-lint
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: .venv/.group-bench
+bench: .venv/.group-bench .venv/.box2d
 	$(BIN)/python benchmarks/stepping.py
 	$(BIN)/python benchmarks/time_trial.py $(TRACKS)
 	$(BIN)/python benchmarks/learner.py speed
