@@ -27,10 +27,12 @@ gazebo: .gazebo/.conda
 
 ros: .ros/.base .gazebo/.conda
 
-.venv/.base: pyproject.toml constraints.txt
-	$(PYTHON) -m venv .venv
-	$(PIP) 'pip>=25.1'
-	$(PIP) --editable '.[mujoco]'
+.venv/.base: PACKAGES := '.[mujoco]'
+.ros/.base: PACKAGES := '.[ros]' --group ros-test
+.venv/.base .ros/.base: pyproject.toml constraints.txt
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/python $(INSTALL) 'pip>=25.1'
+	$(@D)/bin/python $(INSTALL) --editable $(PACKAGES)
 	touch $@
 
 .venv/.group-%: .venv/.base
@@ -47,12 +49,6 @@ ros: .ros/.base .gazebo/.conda
 	$(if $(CONDA),,$(error Gazebo comes from conda-forge: install micromamba, mamba or conda))
 	rm -rf .gazebo
 	$(CONDA) env create --yes --quiet --prefix "$(CURDIR)/.gazebo" --file environment.yml
-	touch $@
-
-.ros/.base: pyproject.toml constraints.txt
-	$(PYTHON) -m venv .ros
-	.ros/bin/python $(INSTALL) 'pip>=25.1'
-	.ros/bin/python $(INSTALL) --editable '.[ros]' --group ros-test
 	touch $@
 
 demo: .venv/.base
