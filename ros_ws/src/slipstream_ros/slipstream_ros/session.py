@@ -4,8 +4,9 @@ import os
 import signal
 import socket
 import sys
+import threading
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -56,18 +57,30 @@ def parameter(node: Node, name: str, default: Any, description: str) -> Any:
     return node.declare_parameter(name, default, descriptor).value
 
 
+def _on_stop(handler: Callable[..., None] | signal.Handlers) -> None:
+    for number in _STOP_SIGNALS:
+        signal.signal(number, handler)
+
+
 @contextmanager
 def running(name: str, errors: tuple[type[Exception], ...]) -> Iterator[Node]:
     """A process's node. SIGINT and SIGTERM end the block, and `errors` end it with one line."""
 
     def interrupt(*_: object) -> None:
         # `ros2 launch` repeats the terminal's signal, which must not cut the clearing up short.
-        for number in _STOP_SIGNALS:
-            signal.signal(number, signal.SIG_IGN)
+        _on_stop(signal.SIG_IGN)
         raise KeyboardInterrupt
 
-    for number in _STOP_SIGNALS:
-        signal.signal(number, interrupt)
+    def repeat_if_lost(dropped: "sys.UnraisableHookArgs") -> None:
+        # Python drops an exception that is raised in a destructor or a C callback.
+        if dropped.exc_type is KeyboardInterrupt:
+            _on_stop(interrupt)
+            threading.Timer(0.05, os.kill, (os.getpid(), signal.SIGINT)).start()
+        else:
+            sys.__unraisablehook__(dropped)
+
+    _on_stop(interrupt)
+    sys.unraisablehook = repeat_if_lost
     context = open_context(sys.argv)
     node = rclpy.create_node(name, context=context)
     try:
