@@ -27,7 +27,7 @@ gazebo: .gazebo/.conda
 
 ros: .ros/.base .gazebo/.conda
 
-.venv/.base: PACKAGES := '.[mujoco]'
+.venv/.base: PACKAGES := '.[atari,mujoco]'
 .ros/.base: PACKAGES := '.[ros]' --group ros-test
 .venv/.base .ros/.base: pyproject.toml constraints.txt
 	$(PYTHON) -m venv $(@D)

@@ -81,5 +81,5 @@ def load(path: Path, kind: str) -> dict[str, Any]:
 def _checksum(content: str, arrays: Mapping[str, NDArray[Any]]) -> str:
     checksum = zlib.crc32(content.encode())
     for name in sorted(arrays):
-        checksum = zlib.crc32(arrays[name].tobytes(), checksum)
+        checksum = zlib.crc32(arrays[name].ravel().data, checksum)
     return f"{checksum:08x}"

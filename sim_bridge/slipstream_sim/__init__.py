@@ -16,6 +16,11 @@ gymnasium.register(
     entry_point="slipstream_sim.racing.env:RaceEnv",
     vector_entry_point="slipstream_sim.racing.vector_env:RaceVectorEnv",
 )
+gymnasium.register(
+    "Atari-v0",
+    entry_point="slipstream_sim.atari.env:AtariEnv",
+    vector_entry_point="slipstream_sim.atari.env:AtariVectorEnv",
+)
 for _robot in ("Reacher", "Ant"):
     gymnasium.register(
         f"Weighted{_robot}-v0",

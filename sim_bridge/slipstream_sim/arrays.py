@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 type Floats = NDArray[np.float64]
 type Ints = NDArray[np.int64]
 type Flags = NDArray[np.bool_]
+type Pixels = NDArray[np.uint8]
 type Arrays = dict[str, NDArray[Any]]
 type Records = NDArray[Any]
 """A structured array. The module that owns one defines its dtype."""

@@ -9,7 +9,7 @@ from typing import Any, cast
 import numba
 
 _OPTIONS = {"cache": True, "nogil": True, "fastmath": True, "error_model": "numpy"}
-_SOURCES = ("noise.py", "racing/**/*.py", "twin/*.py", "gazebo/car.py")
+_SOURCES = ("noise.py", "racing/**/*.py", "twin/*.py", "gazebo/car.py", "atari/*.py")
 
 
 def kernel[Function: Callable[..., Any]](function: Function) -> Function:

@@ -11,7 +11,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from slipstream.algorithms.losses import Forward, Part
+from slipstream.algorithms.losses import Batch, Forward, Part
 from slipstream.policy.policy import Policy
 
 type Result = Sequence[Any]
@@ -21,9 +21,16 @@ type Result = Sequence[Any]
 class Gradient(nn.Module):
     """Called with the rows to take from each part."""
 
-    def __init__(self, policy: Policy, parts: Sequence[Part], max_norm: float) -> None:
+    def __init__(
+        self,
+        policy: Policy,
+        parts: Sequence[Part],
+        max_norm: float,
+        prepare: Callable[[Batch], Batch],
+    ) -> None:
         super().__init__()
         self.policy, self._parts, self._max_norm = policy, parts, max_norm
+        self._prepare = prepare
         weights = [weight for part in parts for weight, _ in part.objective.values()]
         self._data = [
             torch.tensor(weights, dtype=torch.float32, device=policy.device),
@@ -38,8 +45,8 @@ class Gradient(nn.Module):
     def forward(self, rows: Sequence[Tensor], data: Sequence[Tensor] = ()) -> Result:
         policy, source, losses = self.policy, iter(data or self._data), []
         weights = next(source)
-        for (form, objective), chosen in zip(self._parts, rows, strict=True):
-            forward = Forward(policy, form.refill(source).take(chosen))
+        for (form, objective, _), chosen in zip(self._parts, rows, strict=True):
+            forward = Forward(policy, self._prepare(form.refill(source).take(chosen)))
             losses += [loss(forward) for _, loss in objective.values()]
         terms, parameters = torch.stack(losses), list(policy.parameters())
         found = torch.autograd.grad((terms * weights).sum(), parameters, allow_unused=True)

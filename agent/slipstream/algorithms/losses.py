@@ -1,4 +1,4 @@
-"""The samples that a gradient step takes, and the policy-gradient losses on them."""
+"""The samples that a gradient step takes, and the learners' losses on them."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -80,6 +80,8 @@ class Part(NamedTuple):
 
     batch: Batch
     objective: Objective
+    pure: bool = True
+    """Whether the losses change nothing and draw no random numbers, and so can be compiled."""
 
 
 def clipped_surrogate(forward: Forward, clip: float) -> Tensor:
@@ -108,6 +110,13 @@ def value_error(forward: Forward) -> Tensor:
     batch = forward.batch
     predicted = forward.policy.standardised_value(batch.states or batch.inputs)
     return torch.nn.functional.mse_loss(predicted, batch.returns)
+
+
+def value_difference(forward: Forward) -> Tensor:
+    """The adversarial paper's equation 3, with the error clipped as in DQN."""
+    values = forward.policy.action_values(forward.features)
+    taken = values.gather(1, forward.batch.actions[:, None])[:, 0]
+    return torch.nn.functional.smooth_l1_loss(taken, forward.batch.returns)
 
 
 def state_error(forward: Forward) -> Tensor:

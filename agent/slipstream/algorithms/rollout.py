@@ -32,7 +32,9 @@ class Rollout:
     ages: Ints
     """How many steps of its episode came before each."""
     rewards: Floats
+    """`info["training_reward"]`, where there is one."""
     terminated: Flags
+    """`info["life_lost"]` counts too, though the episode goes on."""
     ended: Flags
     cut: Flags
     """Steps whose next observation matters but is not the next row: truncations and the last."""
@@ -55,11 +57,12 @@ class Collector:
         seed: int,
         episode_fields: Sequence[str] = (),
         between_steps: Callable[[], None] | None = None,
+        augment: Callable[[Arrays, np.random.Generator], Arrays] | None = None,
     ) -> None:
         """With `between_steps`, every rollout starts new episodes. That function may then raise,
         the environment may fail, and others may use its simulator, with no harm to the next one.
         """
-        self._between_steps = between_steps
+        self._between_steps, self._augment = between_steps, augment
         if (mode := env.metadata.get("autoreset_mode")) != AutoresetMode.DISABLED:
             raise InputError(f"rollouts need AutoresetMode.DISABLED, not {mode}")
         self.env = env
@@ -119,22 +122,24 @@ class Collector:
             chosen = actor.head.to_environment(actions[-1]).cpu().numpy()
             inference_s += time.perf_counter() - thinking_began
 
-            observation, rewards[step], terminated[step], truncated, info = self.env.step(chosen)
-            _require_finite("the reward", rewards[step])
+            observation, earned, over, truncated, info = self.env.step(chosen)
+            _require_finite("the reward", earned)
+            rewards[step] = info.get("training_reward", earned)
+            terminated[step], finished = over | info.get("life_lost", False), over | truncated
             self._latest = self._read(observation, info)
-            self._returns += rewards[step]
+            self._returns += earned
             self._lengths += 1
             for name, term in info.get("reward_terms", {}).items():
                 if not name.startswith("_"):
                     term_totals[name] += term
 
             ended[step] = terminated[step] | truncated
-            enough = len(episodes) + ended[step].sum() >= (enough_episodes or math.inf)
+            enough = len(episodes) + finished.sum() >= (enough_episodes or math.inf)
             cut[step] = (truncated | (enough or step == self._shape[0] - 1)) & ~terminated[step]
             if cut[step].any():
                 after_cuts.append({name: array[cut[step]] for name, array in self._latest.items()})
-            if ended[step].any():
-                episodes += self._restart(ended[step], info)
+            if finished.any():
+                episodes += self._restart(finished, info)
             if enough:
                 break
 
@@ -184,6 +189,9 @@ class Collector:
         for name, array in arrays.items():
             if array.dtype.kind == "f":
                 _require_finite(f"the environment's {name!r}", array)
+        if self._augment:
+            seed = torch.randint(2**62, (), generator=self._generator).item()
+            return self._augment(arrays, np.random.default_rng(int(seed)))
         return arrays
 
     def _restart(self, ended: Flags, info: Mapping[str, Any]) -> list[Episode]:

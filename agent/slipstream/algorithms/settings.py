@@ -1,23 +1,19 @@
-"""The settings of PPO. The defaults are the REPAINT paper's for MuJoCo."""
+"""The learners' settings."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import Field
 
 from slipstream_sim.settings import Settings
 
+Chance = Annotated[float, Field(ge=0, le=1)]
 
-class PPOSettings(Settings):
+
+class LearnerSettings(Settings):
     rollout_steps: int = Field(2048, ge=2)
     """Steps per iteration over all environments, rounded up to a multiple of `env.count`."""
     rollout_episodes: int | None = Field(None, ge=1)
     """End a rollout sooner, once this many episodes have ended in it."""
-    objective: Literal["clip", "a2c", "kl"] = "clip"
-    """REPAINT's equation 3.5, A.2 or A.3."""
-    kl_weight: float = Field(3.0, ge=0)
-    """Of the divergence from the policy that drove, in `kl`."""
-    epochs: int = Field(10, ge=1)
-    """Passes over each rollout."""
     minibatch: int = Field(64, ge=1)
     """Samples per gradient step, at most."""
     learning_rate: float = Field(3e-4, gt=0)
@@ -26,14 +22,6 @@ class PPOSettings(Settings):
     """The rate falls linearly to a tenth over this many steps, then stays. `null` holds it."""
     discount: float = Field(0.99, ge=0, le=1)
     """γ."""
-    gae_lambda: float = Field(0.95, ge=0, le=1)
-    """λ."""
-    clip: float = Field(0.2, gt=0)
-    """ε."""
-    entropy_weight: float = Field(1e-4, ge=0)
-    """Of the bonus for uncertain actions."""
-    value_weight: float = Field(0.5, ge=0)
-    """Of the critic's squared error, in standardised returns."""
     state_weight: float = Field(0.0, ge=0)
     """Of the actor's error in estimating the critic's state. Needs `network.critic: state`."""
     max_grad_norm: float = Field(0.5, gt=0)
@@ -43,5 +31,48 @@ class PPOSettings(Settings):
 
     @property
     def passes(self) -> int:
+        """Over an iteration's samples."""
+        return 1
+
+
+class PPOSettings(LearnerSettings):
+    """The defaults are the REPAINT paper's for MuJoCo."""
+
+    objective: Literal["clip", "a2c", "kl"] = "clip"
+    """REPAINT's equation 3.5, A.2 or A.3."""
+    kl_weight: float = Field(3.0, ge=0)
+    """Of the divergence from the policy that drove, in `kl`."""
+    epochs: int = Field(10, ge=1)
+    """Passes over each rollout."""
+    gae_lambda: float = Field(0.95, ge=0, le=1)
+    """λ."""
+    clip: float = Field(0.2, gt=0)
+    """ε."""
+    entropy_weight: float = Field(1e-4, ge=0)
+    """Of the bonus for uncertain actions."""
+    value_weight: float = Field(0.5, ge=0)
+    """Of the critic's squared error, in standardised returns."""
+
+    @property
+    def passes(self) -> int:
         """A2C has no ratio to correct for samples that have grown old."""
         return 1 if self.objective == "a2c" else self.epochs
+
+
+class DQNSettings(LearnerSettings):
+    rollout_steps: int = Field(1024, ge=2)
+    max_grad_norm: float = Field(10.0, gt=0)
+    replay_steps: int = Field(100_000, ge=1)
+    """Remembered, rounded up to whole rollouts."""
+    warm_up_steps: int = Field(5000, ge=0)
+    """Before the first gradient step."""
+    update_steps: float = Field(8.0, gt=0)
+    """Environment steps for each gradient step."""
+    target_steps: int = Field(1024, ge=1)
+    """Between copies to the target network, which are made between iterations."""
+    n_steps: int = Field(5, ge=1, le=1000)
+    """Rewards in a target before the target network takes over."""
+    epsilon: tuple[Chance, Chance] = (1.0, 0.01)
+    """The first and the last chance of a random action."""
+    epsilon_steps: int = Field(50_000, ge=1)
+    """Over which that chance falls."""

@@ -65,6 +65,8 @@ def _dense(size: int, widths: Sequence[int], network: NetworkSettings) -> tuple[
     layers = nn.Sequential()
     for width in widths:
         layers.append(initialised(nn.Linear(size, width)))
+        if network.layer_norm:
+            layers.append(nn.LayerNorm(width))
         layers.append(nn.Tanh() if network.activation == "tanh" else nn.ReLU(inplace=True))
         size = width
     return layers, size

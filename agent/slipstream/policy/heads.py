@@ -10,7 +10,7 @@ import torch
 from torch import Tensor, nn
 
 from slipstream.policy.encoders import initialised
-from slipstream.policy.spec import Action, centre_and_reach
+from slipstream.policy.spec import PolicySpec, centre_and_reach
 
 _OUTPUT_GAIN = 0.01
 _LOG_ROOT_TWO_PI = math.log(2 * math.pi) / 2
@@ -86,6 +86,31 @@ class Categorical(Head):
         return controls[actions]
 
 
+class ActionValues(Categorical):
+    """DQN's head. Its distribution is ε-greedy, so it can also teach a policy-gradient student."""
+
+    def __init__(self, features: int, choices: int, first: int, duelling: bool) -> None:
+        super().__init__(features, choices, first)
+        self.state_value = initialised(nn.Linear(features, 1), _OUTPUT_GAIN) if duelling else None
+        self.epsilon = 0.05
+
+    def values(self, features: Tensor) -> Tensor:
+        values: Tensor = self.logits(features)
+        if self.state_value:
+            values = self.state_value(features) + values - values.mean(dim=1, keepdim=True)
+        return values
+
+    def forward(self, features: Tensor) -> Tensor:
+        order = self.logits(features)
+        best = torch.zeros_like(order).scatter(1, order.argmax(dim=1, keepdim=True), 1.0)
+        # The best action stays the likeliest at ε = 1, and no logarithm is infinite at 0.
+        epsilon = min(max(self.epsilon, 1e-6), 1 - 1e-4)
+        return torch.log((1 - epsilon) * best + epsilon / order.shape[1])
+
+    def soften(self, share: float, least_log_std: float) -> None:
+        self.epsilon = 1 - share * (1 - self.epsilon)
+
+
 class Gaussian(Head):
     """The distribution is means, then log standard deviations. ±1 spans an action's bounds."""
 
@@ -144,7 +169,10 @@ class Gaussian(Head):
         return controls[0] + (actions.clamp(-1, 1) + 1) / 2 * (controls[1] - controls[0])
 
 
-def make_head(features: int, action: Action, initial_std: float) -> Head:
+def make_head(features: int, spec: PolicySpec) -> Head:
+    action, network = spec.action, spec.network
+    if spec.algorithm == "dqn":
+        return ActionValues(features, action.choices or 0, action.first, network.duelling)
     if action.bounds:
-        return Gaussian(features, action.shape, action.bounds, initial_std)
+        return Gaussian(features, action.shape, action.bounds, network.initial_std)
     return Categorical(features, action.choices or 0, action.first)

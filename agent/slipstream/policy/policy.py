@@ -12,10 +12,11 @@ from torch import Tensor, nn
 from slipstream import storage
 from slipstream.errors import InputError
 from slipstream.policy.encoders import Encoder, initialised
-from slipstream.policy.heads import make_head
+from slipstream.policy.heads import ActionValues, make_head
 from slipstream.policy.normalizer import Normalizer
 from slipstream.policy.preprocessing import Preprocessor, make_preprocessor
 from slipstream.policy.spec import STATE, Action, Input, PolicySpec, flatten
+from slipstream.policy.weights import Weighted, seeded
 
 type Observations = Mapping[str, Tensor]
 """Raw arrays with a batch axis, by their name in the spec."""
@@ -33,13 +34,20 @@ class Senses(nn.Module):
     def forward(self, observations: Observations) -> list[Tensor]:
         return [stage(observations[name]) for name, stage in self._by_name.items()]
 
+    def compact(self, observations: Observations) -> list[Tensor]:
+        return [stage.compact(observations[name]) for name, stage in self._by_name.items()]
+
+    def expand(self, compact: list[Tensor]) -> list[Tensor]:
+        stages = zip(self._by_name.values(), compact, strict=True)
+        return [stage.expand(each) for stage, each in stages]
+
     def update(self, observations: Observations) -> None:
         for name, stage in self._by_name.items():
             stage.update(observations[name])
 
 
-class Policy(nn.Module):
-    """The actor and the critic share no weights."""
+class Policy(Weighted):
+    """The actor and the critic share no weights. Under DQN there is no critic."""
 
     def __init__(self, spec: PolicySpec) -> None:
         super().__init__()
@@ -49,7 +57,9 @@ class Policy(nn.Module):
             {name: make_preprocessor(each, network) for name, each in spec.inputs.items()}
         )
         self.actor = Encoder(self.senses.shapes, network)
-        self.head = make_head(self.actor.size, spec.action, network.initial_std)
+        self.head = make_head(self.actor.size, spec)
+        self.visited: Tensor | None = None
+        """Features of states that it visits, if it was evaluated with these weights."""
 
         self.state_senses: Senses | None = None
         if spec.state_size:
@@ -59,19 +69,32 @@ class Policy(nn.Module):
             )
             self.state_senses = Senses({STATE: make_preprocessor(state, network)})
             self.state_head = initialised(nn.Linear(self.actor.size, spec.state_size), gain=0.1)
-        self.critic = Encoder((self.state_senses or self.senses).shapes, network)
-        self.value_head = initialised(nn.Linear(self.critic.size, 1), gain=1.0)
+        if spec.algorithm == "ppo":
+            self.critic = Encoder((self.state_senses or self.senses).shapes, network)
+            self.value_head = initialised(nn.Linear(self.critic.size, 1), gain=1.0)
         self.value_scale = Normalizer(1)
         """The critic predicts standardised returns, so that the reward's units do not matter."""
 
     @property
     def device(self) -> torch.device:
-        return self.value_head.weight.device
+        return self.value_scale.mean.device
 
     def forward(self, observations: Observations) -> Tensor:
         """The distribution over actions."""
-        distribution: Tensor = self.head(self.actor(self.senses(observations)))
+        distribution: Tensor = self.head(self.features(observations))
         return distribution
+
+    def features(self, observations: Observations) -> Tensor:
+        features: Tensor = self.actor(self.senses(observations))
+        return features
+
+    def action_values(self, features: Tensor) -> Tensor:
+        assert isinstance(self.head, ActionValues)
+        return self.head.values(features)
+
+    def learn_scales(self, observations: Observations) -> None:
+        for senses in filter(None, (self.senses, self.state_senses)):
+            senses.update(observations)
 
     def standardised_value(self, critic_inputs: list[Tensor]) -> Tensor:
         value: Tensor = self.value_head(self.critic(critic_inputs))[:, 0]
@@ -92,44 +115,43 @@ class Policy(nn.Module):
         actions = self.head.to_environment(self.head.mode(self(tensors))).cpu().numpy()
         return actions[0] if lone else actions
 
-    def require_fit(self, inputs: Mapping[str, Input], action: Action, who: str) -> None:
+    def require_fit(self, inputs: Mapping[str, Input], action: Action | None, who: str) -> None:
         """Refuse an environment that lacks one of our inputs, or whose actions mean otherwise."""
         ours = {name: str(each) for name, each in self.spec.inputs.items()}
         theirs = {name: str(each) for name, each in inputs.items()}
         if not ours.items() <= theirs.items():
             raise InputError(f"{who} observes {ours}, but the environment gives {theirs}")
-        if self.spec.action != action:
+        if action and self.spec.action != action:
             raise InputError(
                 f"{who} has actions {self.spec.action}, but the environment has {action}"
             )
 
     def become(self, other: "Policy") -> None:
-        """Take the weights and statistics of a policy with the same network, for a new reward."""
-        self.load_state_dict(other.state_dict())
+        """Take the weights and statistics of a policy with the same network, for a new reward.
+
+        The last layer stays fresh if the actions differ.
+        """
+        self._copy(other, but=() if self.spec.action == other.spec.action else ("head.",))
         self.value_scale.count.zero_()  # The first returns then replace the old reward's scale.
 
     def act_like(self, other: "Policy") -> None:
         """Take all but the critic from a policy with the same network."""
-        critic = ("critic.", "value_head.", "value_scale.")
+        self._copy(other, but=("critic.", "value_head.", "value_scale."))
+
+    def _copy(self, other: "Policy", but: tuple[str, ...]) -> None:
         weights = other.state_dict()
         self.load_state_dict(
-            {name: weights[name] for name in weights if not name.startswith(critic)}, strict=False
+            {name: weights[name] for name in weights if not name.startswith(but)}, strict=False
         )
 
-    def snapshot(self) -> dict[str, NDArray[Any]]:
-        return {name: value.cpu().numpy().copy() for name, value in self.state_dict().items()}
-
-    def restore(self, weights: Mapping[str, NDArray[Any]]) -> None:
-        self.load_state_dict({name: torch.tensor(value) for name, value in weights.items()})
-
-    def save(self, path: Path) -> None:
-        storage.save(path, "policy", {"spec": self.spec.model_dump(), "weights": self.snapshot()})
+    def save(self, path: Path, visited: Tensor | None = None) -> None:
+        stored = {"spec": self.spec.model_dump(), "weights": self.snapshot()}
+        features = {} if visited is None else {"visited": visited.numpy()}
+        storage.save(path, "policy", stored | features)
 
     @classmethod
     def create(cls, spec: PolicySpec, seed: int = 0) -> "Policy":
-        """A new policy, leaving the caller's random numbers as they were."""
-        with torch.random.fork_rng(devices=[]):
-            torch.default_generator.manual_seed(seed)
+        with seeded(seed):
             return cls(spec)
 
     @classmethod
@@ -137,4 +159,5 @@ class Policy(nn.Module):
         stored = storage.load(path, "policy")
         policy = cls.create(PolicySpec.parse(stored["spec"]))
         policy.restore(stored["weights"])
+        policy.visited = torch.tensor(stored["visited"]) if "visited" in stored else None
         return policy.requires_grad_(False).eval()

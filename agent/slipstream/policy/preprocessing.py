@@ -21,6 +21,14 @@ class Preprocessor(nn.Module):
     def update(self, raw: Tensor) -> None:
         """Learn any statistics from a batch."""
 
+    def compact(self, raw: Tensor) -> Tensor:
+        """As much as replay must keep, for `expand` to finish."""
+        return raw
+
+    def expand(self, compact: Tensor) -> Tensor:
+        inputs: Tensor = self(compact)
+        return inputs
+
 
 class ImagePreprocessor(Preprocessor):
     """Crops, shrinks and scales. The result is N×C×H×W in channels-last memory."""
@@ -30,7 +38,7 @@ class ImagePreprocessor(Preprocessor):
     def __init__(self, spec: Input, network: NetworkSettings) -> None:
         super().__init__()
         shape = (*spec.shape, 1)[:3]
-        self._channels_first = shape[0] < shape[2]
+        self._channels_first = spec.channels_first
         height, width, channels = (*shape[1:], shape[0]) if self._channels_first else shape
         self._top, self._shrink, self._level = (
             network.crop_top,
@@ -43,23 +51,40 @@ class ImagePreprocessor(Preprocessor):
             raise InputError(f"network: crop_top and shrink leave nothing of a {spec}")
         # As a matrix product, averaging along rows is several times quicker than pooling.
         columns = torch.arange(width)[:, None] // self._shrink == torch.arange(self.shape[2])
-        pooling = torch.kron(columns.float(), torch.eye(channels)) / self._shrink**2
+        interleaved = torch.eye(1 if self._channels_first else channels)
+        pooling = torch.kron(columns.float(), interleaved) / self._shrink**2
         self.register_buffer("pooling", pooling, persistent=False)
 
     def forward(self, raw: Tensor) -> Tensor:
+        return self._scaled(self._shrunk(raw))
+
+    def compact(self, raw: Tensor) -> Tensor:
+        """Shrunk and rounded, as N×C×H×W."""
+        return self._shrunk(raw).round().to(torch.uint8).permute(0, 3, 1, 2).contiguous()
+
+    def expand(self, compact: Tensor) -> Tensor:
+        return self._scaled(compact.permute(0, 2, 3, 1).float())
+
+    def _shrunk(self, raw: Tensor) -> Tensor:
+        """N×H×W×C."""
         channels, height, width = self.shape
         images = raw.reshape(-1, *self._raw_shape)
-        if self._channels_first:
-            images = images.permute(0, 2, 3, 1)
-        rows = images[:, self._top : self._top + height * self._shrink].flatten(2).float()
+        planes = images.flatten(0, 1) if self._channels_first else images.flatten(2)
+        rows = planes[:, self._top : self._top + height * self._shrink].float()
         if self._shrink > 1:
             rows = rows.unflatten(1, (height, self._shrink)).sum(2) @ self.pooling
+        if self._channels_first:
+            return rows.reshape(-1, channels, height, width).permute(0, 2, 3, 1)
+        return torch.unflatten(rows, 2, (width, channels))
+
+    def _scaled(self, images: Tensor) -> Tensor:
+        rows = images.flatten(2)
         if self._level:
             rows = rows - rows.mean((1, 2), keepdim=True)
             rows = rows / (2 * rows.abs().mean((1, 2), keepdim=True) + _LEAST_CONTRAST)
         else:
             rows = rows / 255
-        return torch.unflatten(rows, 2, (width, channels)).permute(0, 3, 1, 2)
+        return torch.unflatten(rows, 2, (self.shape[2], self.shape[0])).permute(0, 3, 1, 2)
 
 
 class VectorPreprocessor(Preprocessor):

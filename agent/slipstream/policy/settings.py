@@ -24,6 +24,10 @@ class NetworkSettings(Settings):
     """Layers between the joined observations and the output."""
     activation: Literal["tanh", "relu"] = "tanh"
     """Of the dense layers."""
+    layer_norm: bool = False
+    """Standardise each dense layer's outputs, before its activation."""
+    duelling: bool = False
+    """Under DQN, learn a state's value and its actions' advantages apart."""
     normalize: bool = True
     """Standardise vector observations by running statistics, or else by their bounds."""
     critic: Literal["observation", "state"] = "observation"

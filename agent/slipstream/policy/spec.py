@@ -11,6 +11,8 @@ from slipstream.errors import InputError
 from slipstream.policy.settings import NetworkSettings
 from slipstream_sim.settings import Settings
 
+type Algorithm = Literal["ppo", "dqn"]
+
 STATE = "critic_state"
 """The key of `info`, and of a rollout's observations, that holds the simulator's state."""
 _LONE_INPUT = "observation"
@@ -26,6 +28,16 @@ class Input(Settings):
     dtype: Literal["uint8", "float32", "int64"]
     bounds: tuple[list[float], list[float]] | None = None
     """The least and greatest value of each element, where a vector or category has them."""
+
+    @property
+    def channels_first(self) -> bool:
+        return len(self.shape) == 3 and self.shape[0] < self.shape[2]
+
+    def planes(self, images: NDArray[Any]) -> NDArray[Any]:
+        """A view of a batch of these images as N×C×H×W."""
+        if self.channels_first:
+            return images
+        return np.moveaxis(images, 3, 1) if images.ndim == 4 else images[:, None]
 
     def __str__(self) -> str:
         choices = f" up to {self.bounds[1]}" if self.kind == "category" and self.bounds else ""
@@ -52,6 +64,7 @@ class PolicySpec(Settings):
     action: Action
     state_size: int
     network: NetworkSettings
+    algorithm: Algorithm = "ppo"
 
     @property
     def sees_images(self) -> bool:
@@ -61,6 +74,7 @@ class PolicySpec(Settings):
         """Whatever keeps a teacher's weights from meaning the same in this policy."""
         ours, theirs = (
             {"inputs": list(each.inputs), "state size": each.state_size}
+            | {"algorithm": each.algorithm}
             | {f"network.{key}": value for key, value in each.network if key != "initial_std"}
             for each in (self, teacher)
         )

@@ -5,9 +5,12 @@ from typing import Any, Literal, Self
 import numpy as np
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
-from slipstream.algorithms.settings import PPOSettings
+from slipstream.algorithms.settings import DQNSettings, LearnerSettings, PPOSettings
 from slipstream.policy.settings import NetworkSettings
-from slipstream.transfer.settings import TransferSettings
+from slipstream.policy.spec import Algorithm
+from slipstream.transfer.augmentation import Augmentation
+from slipstream.transfer.settings import COPYING, TransferSettings
+from slipstream_sim.atari.settings import AtariSettings
 from slipstream_sim.mujoco.robots import ROBOTS
 from slipstream_sim.racing.conditions import GROUPS
 from slipstream_sim.racing.settings import RaceSettings, Strengths
@@ -52,7 +55,12 @@ class RaceConfig(RaceSettings):
     lap_truncates: bool = True
 
 
-type EnvConfig = RaceConfig | RobotConfig | GymConfig
+class AtariConfig(AtariSettings):
+    id: Literal["slipstream_sim:Atari-v0", "Atari-v0"]
+    count: int = Field(8, ge=1, le=4096)
+
+
+type EnvConfig = RaceConfig | RobotConfig | AtariConfig | GymConfig
 
 
 class EvaluationSettings(Settings):
@@ -83,29 +91,52 @@ class Config(Settings):
     """The longest time between checkpoints. Each evaluation makes one too."""
     env: EnvConfig = RaceConfig()
     network: NetworkSettings = NetworkSettings()
+    algorithm: Algorithm = "ppo"
+    """The learner, whose settings are in the section of its name."""
     ppo: PPOSettings = PPOSettings()
+    dqn: DQNSettings = DQNSettings()
+    augmentation: Augmentation = Augmentation()
     transfer: TransferSettings = TransferSettings()
     evaluation: EvaluationSettings = EvaluationSettings()
 
     @field_validator("env", mode="wrap")
     @classmethod
     def _by_id(cls, value: Any, _: Any) -> EnvConfig:
-        if isinstance(value, RaceConfig | RobotConfig | GymConfig):
+        if isinstance(value, RaceConfig | RobotConfig | AtariConfig | GymConfig):
             return value
         name = str(value.get("id", RACE_ID)) if isinstance(value, dict) else RACE_ID
         if name in (RACE_ID, "Race-v0"):
             return RaceConfig.model_validate(value)
+        if name.endswith(":Atari-v0") or name == "Atari-v0":
+            return AtariConfig.model_validate(value)
+        if name.startswith("ALE/"):
+            raise ValueError("for an Atari game, use the pong preset with env.game=NAME")
         if name in ROBOTS and not value.get("options"):
             return RobotConfig.model_validate(value)
         if "reward" in value:
             raise ValueError(f"reward is for races, and for {' and '.join(ROBOTS)} without options")
         return GymConfig.model_validate(value)
 
+    @field_validator("transfer")
+    @classmethod
+    def _suits_the_learner(cls, given: TransferSettings, info: ValidationInfo) -> TransferSettings:
+        if info.data.get("algorithm") != "dqn" or given.chosen_method in ("scratch", *COPYING):
+            return given
+        if given.method:
+            raise ValueError(f"{given.method} needs algorithm=ppo; DQN has {', '.join(COPYING)}")
+        return TransferSettings.model_validate(given.model_dump() | {"method": "adversarial"})
+
     @model_validator(mode="after")
     def _state_is_available(self) -> Self:
-        if self.ppo.state_weight and self.network.critic != "state":
-            raise ValueError("ppo.state_weight needs network.critic=state; set it to 0 otherwise")
+        if self.learning.state_weight and self.network.critic != "state":
+            raise ValueError(
+                f"{self.algorithm}.state_weight needs network.critic=state; set it to 0 otherwise"
+            )
         return self
+
+    @property
+    def learning(self) -> LearnerSettings:
+        return self.dqn if self.algorithm == "dqn" else self.ppo
 
     @property
     def external(self) -> bool:
@@ -146,6 +177,5 @@ class Config(Settings):
 
 def task_similarity(config: Config, other: Config) -> float | None:
     """The cosine of two rewards' weights, where both have them."""
-    if isinstance(config.env, GymConfig) or isinstance(other.env, GymConfig):
-        return None
-    return similarity(config.env.reward, other.env.reward)
+    ours, theirs = (getattr(each.env, "reward", None) for each in (config, other))
+    return similarity(ours, theirs) if ours and theirs else None

@@ -8,7 +8,6 @@ import numpy as np
 from gymnasium.vector import AutoresetMode, SyncVectorEnv, VectorEnv
 
 from slipstream.errors import InputError
-from slipstream.policy.settings import NetworkSettings
 from slipstream.policy.spec import (
     STATE,
     Action,
@@ -17,7 +16,7 @@ from slipstream.policy.spec import (
     describe_action,
     describe_inputs,
 )
-from slipstream.runs.config import RACE_ID, Config, RaceConfig, RobotConfig
+from slipstream.runs.config import RACE_ID, AtariConfig, Config, RaceConfig, RobotConfig
 from slipstream_sim.mujoco.env import RobotVectorEnv
 
 type Envs = VectorEnv[Any, Any, Any]
@@ -39,6 +38,11 @@ def open_envs(run: Config, count: int, render: bool = False) -> Envs:
     if isinstance(config, RaceConfig):
         settings = config.model_dump(exclude={"id", "count", "restarts"})
         return gymnasium.make_vec(RACE_ID, count, autoreset_mode=AutoresetMode.DISABLED, **settings)
+    if isinstance(config, AtariConfig):
+        settings = config.model_dump(exclude={"id", "count"}) | {"threads": run.threads}
+        return gymnasium.make_vec(
+            "Atari-v0", count, render_mode=mode, autoreset_mode=AutoresetMode.DISABLED, **settings
+        )
     kwargs: dict[str, Any] = config.options | ({"render_mode": mode} if render else {})
     try:
         return _JournalledEnvs(
@@ -58,15 +62,26 @@ def describe_spaces(envs: Envs) -> tuple[dict[str, Input], Action]:
     return describe_inputs(envs.single_observation_space), action
 
 
-def policy_spec(envs: Envs, network: NetworkSettings) -> PolicySpec:
-    state_size = 0
+def policy_spec(envs: Envs, config: Config) -> PolicySpec:
+    state_size, network = 0, config.network
     if network.critic == "state":
         _, info = envs.reset(seed=0)
         if STATE not in info:
             raise InputError(f"network.critic=state needs an environment whose info has {STATE!r}")
         state_size = info[STATE].shape[1]
     inputs, action = describe_spaces(envs)
-    return PolicySpec(inputs=inputs, action=action, state_size=state_size, network=network)
+    if config.algorithm == "dqn" and not action.choices:
+        raise InputError(f"algorithm=dqn needs discrete actions, and these are {action}")
+    spec = PolicySpec(
+        inputs=inputs,
+        action=action,
+        state_size=state_size,
+        network=network,
+        algorithm=config.algorithm,
+    )
+    if config.augmentation.kind != "none" and not spec.sees_images:
+        raise InputError("augmentation alters images, and this environment gives none")
+    return spec
 
 
 class _Journal(gymnasium.Wrapper[Any, Any, Any, Any]):

@@ -1,12 +1,12 @@
 """Playing the deterministic policy for whole episodes."""
 
 from collections.abc import Callable, Mapping
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
-from gymnasium.vector import SyncVectorEnv
 
 from slipstream.errors import InputError
+from slipstream.policy.bank import FeatureBank
 from slipstream.policy.policy import Policy
 from slipstream.runs.config import EvaluationSettings
 from slipstream.runs.environments import Envs
@@ -22,6 +22,7 @@ class Scorecard:
     def __init__(self, envs: Envs) -> None:
         self.envs = envs
         self.returns: list[float] = []
+        self.bank = FeatureBank()
 
     def reset_options(self, seed: int, share: float) -> dict[str, Any] | None:
         """For the next round, which follows this share of the evaluation's episodes."""
@@ -56,9 +57,13 @@ class FilmCard(Scorecard):
     def observe(self, observation: Any, info: Mapping[str, Any], running: Flags) -> None:
         if running[0] and not self.returns and len(self._frames) < FILMED_STEPS:
             try:
-                self._frames.append(cast(SyncVectorEnv, self.envs).envs[0].render())
+                self._frames.append(self._render_first())
             except Exception as error:  # Each environment's renderer fails in its own way.
                 raise InputError(f"the environment cannot render a video: {error}") from error
+
+    def _render_first(self) -> Any:
+        envs: Any = self.envs
+        return envs.envs[0].render() if hasattr(envs, "envs") else envs.render()[0]
 
     def recording(self) -> dict[str, Any]:
         return {"film": self._frames, "fps": self.envs.metadata.get("render_fps", 30)}

@@ -33,7 +33,8 @@ class Examiner:
 
         def attempt() -> Scorecard:
             card = self._card_type(self._envs)
-            play(policy, card, self._settings, self._seed, between_steps)
+            with card.bank.listening_to(policy.actor):
+                play(policy, card, self._settings, self._seed, between_steps)
             return card
 
         return with_restarts(attempt, self._restarts)

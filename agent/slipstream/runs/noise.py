@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from slipstream.policy.policy import Policy
 from slipstream.policy.spec import centre_and_reach, flatten
 from slipstream.runs.config import EvaluationSettings
+from slipstream_sim.alterations import add_noise
 
 
 class NoisyDriver:
@@ -16,7 +17,6 @@ class NoisyDriver:
     def __init__(self, policy: Policy, settings: EvaluationSettings, seed: int) -> None:
         self._policy, self._settings = policy, settings
         self._rng = np.random.default_rng(seed)
-        self._grain = np.empty(0, np.int16)
 
     def act(self, observation: Any) -> NDArray[Any]:
         if self._settings.observation_noise:
@@ -28,12 +28,7 @@ class NoisyDriver:
     def _see(self, name: str, values: NDArray[Any]) -> NDArray[Any]:
         spec, strength = self._policy.spec.inputs[name], self._settings.observation_noise
         if spec.kind == "image":
-            # Drawing for every pixel would take several times as long as rendering it.
-            if len(self._grain) < 2 * values.size:
-                drawn = self._rng.normal(0, strength * 127.5, 2 * values.size)
-                self._grain = drawn.round().astype(np.int16)
-            grain = self._grain[self._rng.integers(values.size) :][: values.size]
-            return np.asarray((values + grain.reshape(values.shape)).clip(0, 255), np.uint8)
+            return add_noise(values, strength * 127.5, self._rng)
         if spec.kind == "category":
             return values
         reach = centre_and_reach(spec.bounds)[1].reshape(spec.shape) if spec.bounds else 1.0

@@ -10,9 +10,11 @@ import torch
 
 from slipstream.errors import InputError
 from slipstream.policy.spec import PolicySpec
-from slipstream.runs.config import Config
+from slipstream.runs.config import AtariConfig, Config
+from slipstream_sim.atari.settings import STACK
 
 _MOST_THREADS = 8
+_REPLAY_ROW_BYTES = 40
 
 
 def choose_device(config: Config, spec: PolicySpec) -> torch.device:
@@ -38,15 +40,32 @@ def torch_set_up(config: Config, spec: PolicySpec) -> Iterator[None]:
 
 
 def require_memory(config: Config, spec: PolicySpec) -> None:
-    """Refuse a rollout that cannot fit: raw observations, and two float copies of their inputs."""
-    per_step = 0.0
+    """Refuse a rollout or a replay that cannot fit."""
+    raw = inputs = remembered = 0.0
+    # A stack shares all but its newest frame with the one before, unless either was altered.
+    shared = STACK if isinstance(config.env, AtariConfig) else 1
+    if config.augmentation.kind != "none":
+        shared = 1
     for each in spec.inputs.values():
-        shrink = spec.network.shrink if each.kind == "image" else 1
-        per_step += math.prod(each.shape) * (np.dtype(each.dtype).itemsize + 8 / shrink**2)
-    needed = per_step * config.ppo.rollout_steps
-    installed = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
+        size, itemsize = math.prod(each.shape), np.dtype(each.dtype).itemsize
+        shrunk = size / (spec.network.shrink if each.kind == "image" else 1) ** 2
+        raw, inputs = raw + size * itemsize, inputs + shrunk
+        remembered += shrunk * itemsize / shared
+
+    steps, dqn = config.learning.rollout_steps, config.dqn
+    needs = {f"{config.algorithm}.rollout_steps={steps}": steps * (raw + 8 * inputs)}
+    if config.algorithm == "dqn":
+        samples = steps / dqn.update_steps * dqn.minibatch
+        needs[f"dqn.update_steps={dqn.update_steps:g}"] = 3 * samples * remembered * shared
+        needs[f"dqn.replay_steps={dqn.replay_steps}"] = dqn.replay_steps * (
+            remembered + _REPLAY_ROW_BYTES
+        )
+    needed, installed = (
+        sum(needs.values()),
+        os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES"),
+    )
     if needed > installed:
         raise InputError(
-            f"ppo.rollout_steps={config.ppo.rollout_steps} needs {needed / 1e9:.0f} GB of memory, "
+            f"{max(needs, key=needs.__getitem__)} needs {needed / 1e9:.0f} GB of memory, "
             f"and this machine has {installed / 1e9:.0f} GB"
         )

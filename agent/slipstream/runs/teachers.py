@@ -1,17 +1,34 @@
 """A run's teachers, and how like its own task theirs are."""
 
+from contextlib import closing
+
+from torch import Tensor
+
+from slipstream.errors import InputError
 from slipstream.policy.policy import Policy
 from slipstream.policy.spec import PolicySpec
 from slipstream.runs.config import Config, task_similarity
+from slipstream.runs.examiner import Examiner
 from slipstream.runs.folder import RunFolder, find_policy
-from slipstream.transfer.scratch import numbered
+from slipstream.transfer.scratch import Scratch, numbered
 
 
-def load_teachers(config: Config, spec: PolicySpec) -> list[Policy]:
+def load_teachers(config: Config, spec: PolicySpec, method: type[Scratch]) -> list[Policy]:
     teachers = [Policy.load(find_policy(source)) for source in config.transfer.teachers]
     for source, teacher in zip(config.transfer.teachers, teachers, strict=True):
-        teacher.require_fit(spec.inputs, spec.action, who=f"teacher {source}")
+        action = spec.action if method.needs_same_actions else None
+        teacher.require_fit(spec.inputs, action, who=f"teacher {source}")
+        if method.needs_features and teacher.visited is None:
+            teacher.visited = _visit(teacher, RunFolder(find_policy(source).parent))
     return teachers
+
+
+def _visit(teacher: Policy, run: RunFolder) -> Tensor:
+    """Only a run's best policy is saved with its features."""
+    if not run.config.exists():
+        raise InputError(f"the teacher in {run.path} has no features; give its run's best policy")
+    with closing(Examiner(run.read_config().in_twin().for_evaluation(), "validation")) as examiner:
+        return examiner.examine(teacher).bank.features()
 
 
 def similarities(config: Config) -> dict[str, float | None]:

@@ -4,16 +4,19 @@ import time
 from collections.abc import Callable
 from contextlib import ExitStack, closing
 from dataclasses import asdict, dataclass, field
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from slipstream import storage
+from slipstream.algorithms.dqn import DQN
 from slipstream.algorithms.ppo import PPO
 from slipstream.algorithms.rollout import Collector
 from slipstream.errors import InputError, SimulatorError
 from slipstream.policy.policy import Policy
 from slipstream.runs import resources
+from slipstream.runs.best import keep_as_best
 from slipstream.runs.config import Config, RaceConfig
 from slipstream.runs.environments import Envs, open_envs, policy_spec
 from slipstream.runs.examiner import Examiner
@@ -82,16 +85,21 @@ class Trainer:
         self._sizes: dict[str, Size | None] = {}
         # The twin has the same spaces, so a bad teacher is refused before a simulator starts.
         with closing(open_envs(config.in_twin(), 1)) as envs:
-            self._spec = policy_spec(envs, config.network)
+            self._spec = policy_spec(envs, config)
         resources.require_memory(config, self._spec)
         device = resources.choose_device(config, self._spec)
         stack.enter_context(resources.torch_set_up(config, self._spec))
 
-        teachers = [each.to(device) for each in load_teachers(config, self._spec)]
+        method = METHODS[config.transfer.chosen_method]
+        teachers = [each.to(device) for each in load_teachers(config, self._spec, method)]
         self._similarities = similarities(config)
         self.policy = Policy.create(self._spec, config.seed_for("weights")).to(device)
-        self._learner = PPO(self.policy, config.ppo, config.seed_for("minibatches"))
-        method = METHODS[config.transfer.chosen_method]
+        seed = config.seed_for("minibatches")
+        self._learner = (
+            DQN(self.policy, config.dqn, seed)
+            if config.algorithm == "dqn"
+            else PPO(self.policy, config.ppo, seed)
+        )
         self._method = method(self._learner, self._open_collector, teachers, config.transfer)
         self._open_envs("student", config.env_count)
         self._examiner = stack.enter_context(
@@ -102,7 +110,7 @@ class Trainer:
         stored = storage.load(self._folder.checkpoint, "checkpoint")
         self.progress = Progress(**stored["progress"])
         self._learner.restore(stored["learner"])
-        self._method.memory = stored["method"]
+        self._method.restore(stored["method"])
         for name, snapshot in stored["collectors"].items():
             self._open_collector(name, stored["sizes"][name]).restore(snapshot)
 
@@ -178,7 +186,8 @@ class Trainer:
         }
         times["time/learning"] = time.perf_counter() - began - sum(times.values())
         rounded = {name: round(seconds, 4) for name, seconds in times.items()}
-        return row | losses | lesson.metrics | rounded, episodes
+        metrics = self._learner.metrics() | lesson.metrics | self._method.metrics()
+        return row | losses | metrics | rounded, episodes
 
     def _evaluate(self) -> Row:
         """Evaluate, and keep the policy if it is the best so far."""
@@ -189,9 +198,7 @@ class Trainer:
         summary = card.summary()
         if card.rank() > progress.best_rank:
             progress.best_rank = card.rank()
-            self.policy.save(folder.best_policy)
-            record = {"steps": progress.steps, "summary": summary, "recording": card.recording()}
-            storage.save(folder.best_evaluation, "evaluation", record)
+            keep_as_best(folder, self.policy, card, progress.steps, self._method.features_before())
         scores = {f"eval/{name}": value for name, value in summary.items() if name != "episodes"}
         return scores | {"time/evaluation": round(time.perf_counter() - began, 4)}
 
@@ -199,7 +206,7 @@ class Trainer:
         checkpoint = {
             "progress": asdict(self.progress),
             "learner": self._learner.snapshot(),
-            "method": self._method.memory,
+            "method": self._method.snapshot(),
             "sizes": self._sizes,
             "collectors": {name: each.snapshot() for name, each in self._collectors.items()},
         }
@@ -217,8 +224,8 @@ class Trainer:
 
     def _open_collector(self, name: str, size: Size | None = None) -> Collector:
         if name not in self._collectors:
-            config = self.config
-            count, steps = size or (config.env_count, config.ppo.rollout_steps)
+            config, augmented = self.config, self.config.augmentation.kind != "none"
+            count, steps = size or (config.env_count, config.learning.rollout_steps)
             self._collectors[name] = Collector(
                 self._open_envs(name, min(count, config.env_count)),
                 self._spec,
@@ -226,6 +233,7 @@ class Trainer:
                 config.seed_for(name),
                 _RACE_EPISODE_FIELDS if isinstance(config.env, RaceConfig) else (),
                 self._heed_remote if config.external else None,
+                partial(config.augmentation.apply, self._spec.inputs) if augmented else None,
             )
             self._sizes[name] = size
         return self._collectors[name]

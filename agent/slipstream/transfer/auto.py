@@ -5,6 +5,7 @@ import math
 from typing import NamedTuple
 
 from slipstream.algorithms.losses import Part
+from slipstream.algorithms.ppo import PPO
 from slipstream.algorithms.rollout import Rollout
 from slipstream.policy.policy import Policy
 from slipstream.transfer import auditions
@@ -33,6 +34,8 @@ class Verdict(NamedTuple):
 
 
 class Auto(Scratch):
+    learner: PPO
+
     def lesson(self, iteration: int) -> Lesson:
         learner = self.learner
         trials = [] if self.memory else self._audition()

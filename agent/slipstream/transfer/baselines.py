@@ -32,9 +32,16 @@ class WarmStart(Scratch):
         (teacher,), student = self.teachers, self.learner.policy
         if differences := student.spec.differences(teacher.spec):
             raise InputError(
-                f"warm_start needs the teacher's own network, but {'; '.join(differences)}"
+                f"{self.settings.chosen_method} needs the teacher's own network, "
+                f"but {'; '.join(differences)}"
             )
         student.become(teacher)
+
+
+class Naive(WarmStart):
+    """Also across games. Where their actions differ, the last layer starts fresh."""
+
+    needs_same_actions = False
 
 
 class JumpStart(Scratch):

@@ -6,8 +6,8 @@ from functools import partial
 import torch
 from torch import Tensor
 
+from slipstream.algorithms.learner import in_chunks
 from slipstream.algorithms.losses import Forward, Part
-from slipstream.algorithms.ppo import in_chunks
 from slipstream.algorithms.rollout import Rollout
 from slipstream.policy.policy import Policy
 from slipstream.transfer.scratch import numbered

@@ -1,7 +1,14 @@
 """The transfer methods, by their name in `transfer.method`."""
 
+from slipstream.transfer.alignment import Alignment
 from slipstream.transfer.auto import Auto
-from slipstream.transfer.baselines import InstanceTransfer, JumpStart, Kickstarting, WarmStart
+from slipstream.transfer.baselines import (
+    InstanceTransfer,
+    JumpStart,
+    Kickstarting,
+    Naive,
+    WarmStart,
+)
 from slipstream.transfer.relevance import Relevance
 from slipstream.transfer.repaint import Integrated, Repaint
 from slipstream.transfer.scratch import Scratch
@@ -16,4 +23,7 @@ METHODS: dict[str, type[Scratch]] = {
     "instance": InstanceTransfer,
     "relevance": Relevance,
     "jump_start": JumpStart,
+    "naive": Naive,
+    "adversarial": Alignment,
+    "coral": Alignment,
 }

@@ -5,8 +5,9 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
+from slipstream.algorithms.learner import in_chunks
 from slipstream.algorithms.losses import Batch
-from slipstream.algorithms.ppo import in_chunks, standardise
+from slipstream.algorithms.ppo import standardise
 from slipstream.algorithms.rollout import Rollout
 from slipstream.transfer.repaint import Repaint
 from slipstream.transfer.scratch import Lesson
@@ -40,7 +41,8 @@ def _distances(points: Tensor, others: Tensor) -> Tensor:
     """Root mean square over the features, each in units of its spread among `others`."""
     spread = others.std(dim=0, correction=0)
     scale = torch.where(spread > 1e-6, spread, 1.0) * points.shape[1] ** 0.5
-    return torch.cdist(points / scale, others / scale)
+    # As a matrix product, rounding would swamp the least distances, which matter most.
+    return torch.cdist(points / scale, others / scale, compute_mode="donot_use_mm_for_euclid_dist")
 
 
 class Relevance(Repaint):

@@ -1,6 +1,7 @@
 """REPAINT: kickstarting on the student's rollouts, and learning from a teacher's best steps."""
 
 from slipstream.algorithms.losses import Batch, Part
+from slipstream.algorithms.ppo import PPO
 from slipstream.transfer.distillation import advice, with_distillation
 from slipstream.transfer.scratch import Lesson, Scratch, numbered
 from slipstream.transfer.selection import select
@@ -8,6 +9,8 @@ from slipstream.transfer.selection import select
 
 class Repaint(Scratch):
     """Algorithm 1: the two kinds of iteration alternate."""
+
+    learner: PPO
 
     def lesson(self, iteration: int) -> Lesson:
         if iteration > self.settings.iterations:
@@ -25,7 +28,7 @@ class Repaint(Scratch):
         """The student's own rollout, under equations 4.2 and A.1."""
         rollout = self.student_drives()
         betas = dict(enumerate(self.settings.betas(iteration, len(self.teachers))))
-        batch, objective = with_distillation(
+        batch, objective, _ = with_distillation(
             self.own_part(rollout), advice(self.teachers, rollout), betas
         )
         alpha = self.settings.representation_weight

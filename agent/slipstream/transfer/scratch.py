@@ -1,10 +1,12 @@
 """Plain learning, and the shape that every transfer method gives to an iteration."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, Protocol
 
+from torch import Tensor
+
+from slipstream.algorithms.learner import Learner
 from slipstream.algorithms.losses import Part
-from slipstream.algorithms.ppo import PPO
 from slipstream.algorithms.rollout import Collector, Rollout
 from slipstream.policy.policy import Policy
 from slipstream.transfer.settings import TransferSettings
@@ -38,9 +40,13 @@ def numbered(name: str, teacher: int) -> str:
 class Scratch:
     """The student learns from its own experience. Other methods override `lesson`."""
 
+    needs_same_actions = True
+    needs_features = False
+    """Whether teachers must come with `visited`."""
+
     def __init__(
         self,
-        learner: PPO,
+        learner: Learner,
         open_collector: CollectorOpener,
         teachers: Sequence[Policy],
         settings: TransferSettings,
@@ -58,6 +64,20 @@ class Scratch:
         """Iterations count from 1."""
         rollout = self.student_drives()
         return Lesson([self.own_part(rollout)], rollout)
+
+    def metrics(self) -> dict[str, float]:
+        """On the gradient steps of the last lesson."""
+        return {}
+
+    def features_before(self) -> tuple[Tensor, Tensor] | None:
+        """A teacher's features of its own world and of the student's, to be drawn in the report."""
+        return None
+
+    def snapshot(self) -> dict[str, Any]:
+        return self.memory
+
+    def restore(self, snapshot: Mapping[str, Any]) -> None:
+        self.memory = dict(snapshot)
 
     def own_part(self, rollout: Rollout) -> Part:
         return Part(self.learner.digest_own(rollout), self.learner.objective)

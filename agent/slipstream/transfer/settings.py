@@ -16,7 +16,12 @@ type Method = Literal[
     "instance",
     "relevance",
     "jump_start",
+    "naive",
+    "adversarial",
+    "coral",
 ]
+COPYING = ("warm_start", "naive", "adversarial", "coral")
+"""These start from the weights of one teacher, and work under DQN too."""
 Weight = Annotated[float, Field(ge=0)]
 Share = Annotated[float, Field(ge=0, le=1)]
 Count = Annotated[int, Field(ge=1)]
@@ -24,7 +29,7 @@ Count = Annotated[int, Field(ge=1)]
 
 class TransferSettings(Settings):
     method: Method | None = None
-    """`null` means `auto` if there is a teacher, and otherwise `scratch`."""
+    """`null` means `auto` with a teacher (`adversarial` under DQN), and otherwise `scratch`."""
     teachers: Annotated[list[str], BeforeValidator(as_list)] = []
     """Run folders or policy files."""
     iterations: int = Field(15, ge=0)
@@ -55,6 +60,12 @@ class TransferSettings(Settings):
     """β of prioritised replay."""
     guide_steps: Count = 40
     """Of each episode, that the teacher drives when `jump_start` begins."""
+    alignment_weight: Weight = 0.01
+    """The first weight of the `adversarial` or `coral` loss, beside the learner's own."""
+    alignment_steps: Count = 50_000
+    """Over which that weight falls to 0."""
+    frozen_head: bool = False
+    """Learn from that loss alone, with no rewards, and keep the teacher's last layer."""
 
     @field_validator("ratio", mode="before")
     @classmethod
@@ -66,8 +77,10 @@ class TransferSettings(Settings):
         count = len(self.teachers)
         if self.chosen_method != "scratch" and not count:
             raise ValueError(f"{self.method} needs a teacher; add transfer.teachers=RUN")
-        if self.method == "warm_start" and count > 1:
-            raise ValueError(f"warm_start takes one teacher, not {count}")
+        if self.method in COPYING and count > 1:
+            raise ValueError(f"{self.method} takes one teacher, not {count}")
+        if self.frozen_head and self.method not in ("adversarial", "coral"):
+            raise ValueError("frozen_head needs transfer.method=adversarial or coral")
         for name, values in {"beta": self.beta, "beta_decay": self.beta_decay}.items():
             if count and len(values) not in (1, count):
                 raise ValueError(f"{name} has {len(values)} values for {count} teacher(s)")

@@ -10,6 +10,7 @@ from gymnasium.vector.utils import batch_space
 
 from slipstream_sim.arrays import Flags, Floats
 from slipstream_sim.errors import InputError
+from slipstream_sim.lone import LoneEnv
 from slipstream_sim.mujoco.robots import ROBOTS
 from slipstream_sim.task import Task
 
@@ -99,32 +100,6 @@ class RobotVectorEnv(VectorEnv[Any, Any, Any]):
         self._steps[mask], self._ended = 0, self._ended & ~mask
 
 
-class RobotEnv(gymnasium.Env[Floats, Any]):
-    """A batch of one."""
-
-    metadata = {"render_modes": ["rgb_array"]}
-
+class RobotEnv(LoneEnv):
     def __init__(self, **settings: Any) -> None:
-        self._batch = RobotVectorEnv(autoreset_mode=AutoresetMode.DISABLED, **settings)
-        self.metadata = self.metadata | {"render_fps": self._batch.metadata["render_fps"]}
-        self.render_mode = self._batch.render_mode
-        self.observation_space = self._batch.single_observation_space
-        self.action_space = self._batch.single_action_space
-
-    def reset(
-        self, *, seed: int | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[Floats, dict[str, Any]]:
-        super().reset(seed=seed)
-        self._batch.np_random = self.np_random
-        return self._batch.reset()[0][0], {}
-
-    def step(self, action: Any) -> tuple[Floats, float, bool, bool, dict[str, Any]]:
-        seen, reward, terminated, truncated, info = self._batch.step([action])
-        terms = {name: term.item() for name, term in info["reward_terms"].items()}
-        return seen[0], reward.item(), terminated.item(), truncated.item(), {"reward_terms": terms}
-
-    def render(self) -> Any:
-        return self._batch.render()[0]
-
-    def close(self) -> None:
-        self._batch.close()
+        super().__init__(RobotVectorEnv(autoreset_mode=AutoresetMode.DISABLED, **settings))
