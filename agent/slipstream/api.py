@@ -6,12 +6,13 @@ torch takes seconds to import, so each function first checks all that it can wit
 import os
 from collections.abc import Callable, Mapping
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from slipstream.errors import InputError, SimulatorError, TrainingError
 from slipstream.runs import config_sources
-from slipstream.runs.config import Config
+from slipstream.runs.config import Config, RaceConfig
 from slipstream.runs.config_sources import Source
 from slipstream.runs.folder import RunFolder, find_policy, locked
 from slipstream.runs.remote import Remote
@@ -25,6 +26,7 @@ __all__ = [
     "Remote",
     "SimulatorError",
     "TrainingError",
+    "adapt",
     "evaluate",
     "export",
     "load_policy",
@@ -133,12 +135,15 @@ def evaluate(
     *,
     episodes: int | None = None,
     video: Location | None = None,
+    frames: Location | None = None,
     **settings: Any,
 ) -> dict[str, Any]:
     """Score a run's best policy, or one of its policy files, on episodes that it has not seen.
 
-    Randomisation is off unless `env.randomize` is among the overrides.
+    Randomisation is off unless `env.randomize` is among the overrides. `frames` is a new folder
+    for a race's camera pictures.
     """
+    from slipstream.adaptation.frames import FrameWriter
     from slipstream.runs.preflight import check_output, check_tracks
 
     policy_file = find_policy(run)
@@ -147,6 +152,9 @@ def evaluate(
     config = config_sources.with_overrides(config, {**(overrides or {}), **settings, **counted})
     check_tracks(config)
     video_file = check_output(video, (".mp4", ".webm", ".gif")) if video else None
+    if frames and not isinstance(config.env, RaceConfig):
+        raise InputError("frames are a race's camera pictures; film other runs with --video")
+    onlooker = [FrameWriter(Path(frames).expanduser())] if frames else []
 
     from slipstream.runs import resources
     from slipstream.runs.examiner import Examiner
@@ -159,12 +167,55 @@ def evaluate(
         resources.torch_set_up(config, policy.spec),
         closing(Examiner(config, "test", film=video is not None)) as examiner,
     ):
-        card = examiner.examine(policy)
+        card = examiner.examine(policy, lambda: None, *onlooker)
     if video_file:
         from slipstream.reports.video import write_video
 
         write_video(card.recording(), video_file)
     return card.summary()
+
+
+def adapt(
+    run: Location,
+    overrides: Mapping[str, Any] | None = None,
+    *,
+    frames: Location,
+    out: Location | None = None,
+    topic: str | None = None,
+    watch: Callable[[int, Mapping[str, Any]], None] = lambda updates, row: None,
+    **settings: Any,
+) -> Path:
+    """Adapt a racing policy to a folder of pictures, a video or a ROS 2 bag; return the new run.
+
+    If a check finds the result worse, the new run holds the original policy, and `TrainingError`
+    is raised once its report is written. `watch` is given the updates in all, and each row.
+    """
+    from slipstream.adaptation.frames import read_frames
+    from slipstream.adaptation.settings import AdaptSettings
+    from slipstream.runs.preflight import check_tracks
+
+    chosen = AdaptSettings.parse({**(overrides or {}), **settings})
+    policy_file = find_policy(run)
+    config = RunFolder(policy_file.parent).read_config()
+    if not isinstance(config.env, RaceConfig):
+        raise InputError(
+            "adapt is for racing policies; train with transfer.frozen_head=true instead"
+        )
+    check_tracks(config)
+    folder = RunFolder(out) if out else RunFolder.unused(f"{config.name}-adapted")
+    folder.require_empty()
+    pictures = read_frames(Path(frames).expanduser(), 1 + ("stereo" in config.env.sensors), topic)
+
+    from slipstream.adaptation.job import adapt_into
+
+    show = partial(watch, chosen.updates)
+    checks = adapt_into(folder, config, load_policy(policy_file), pictures, chosen, show)
+    report(folder.path)
+    if failed := [check.finding for check in checks if not check.passed]:
+        raise TrainingError(
+            f"adapting made the policy worse: {'; '.join(failed)}. {folder.path} has the original"
+        )
+    return folder.path
 
 
 def load_policy(run: Location) -> "Policy":

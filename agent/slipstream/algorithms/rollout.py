@@ -113,7 +113,7 @@ class Collector:
             for name, array in self._latest.items():
                 self._buffers[name][step] = array
             thinking_began = time.perf_counter()
-            seen, ages[step] = _tensors(self._latest, actor.device), self._lengths
+            seen, ages[step] = tensors(self._latest, actor.device), self._lengths
             distributions.append(actor(seen))
             if guide:
                 guided = torch.from_numpy(ages[step, :, None] < guided_steps).to(actor.device)
@@ -153,7 +153,7 @@ class Collector:
             for name, array in flat.items()
         }
         return Rollout(
-            observations=_tensors(flat, actor.device),
+            observations=tensors(flat, actor.device),
             actions=torch.cat(actions),
             distributions=torch.cat(distributions),
             ages=ages[taken],
@@ -161,7 +161,7 @@ class Collector:
             terminated=terminated[taken],
             ended=ended[taken],
             cut=cut[taken],
-            after_cuts=_tensors(after, actor.device),
+            after_cuts=tensors(after, actor.device),
             episodes=episodes,
             reward_terms={name: total.mean() / len(actions) for name, total in term_totals.items()},
             simulation_s=time.perf_counter() - began - inference_s,
@@ -209,7 +209,7 @@ class Collector:
         return episodes
 
 
-def _tensors(arrays: Arrays, device: torch.device) -> dict[str, Tensor]:
+def tensors(arrays: Arrays, device: torch.device) -> dict[str, Tensor]:
     return {name: torch.from_numpy(array).to(device) for name, array in arrays.items()}
 
 

@@ -42,6 +42,15 @@ def show_run(path: Path) -> None:
         print(f"Report: {folder.report}")
 
 
+def show_adaptation(path: Path) -> None:
+    folder = RunFolder(path)
+    adaptation = storage.load(folder.best_evaluation, "evaluation")["adaptation"]
+    print(f"Adapted to {adaptation['frames']:,} frames. Every check passed:")
+    for _, _, finding in adaptation["checks"]:
+        print(f"- {finding}")
+    print(f"Run: {folder.path}\nReport: {folder.report}")
+
+
 def show_outcome(outcome: Outcome) -> None:
     label, problem, done, total = outcome
     print(f"{done}/{total} {label}: {f'failed: {problem}' if problem else 'done'}", file=sys.stderr)
@@ -49,13 +58,18 @@ def show_outcome(outcome: Outcome) -> None:
 
 def show_study(path: Path) -> None:
     folder = StudyFolder(path)
+    rows = read_rows(folder.table)
+    scored = ["transfer_score"] * ("transfer_score" in rows[0])
     table = Table("Task", "Teacher", "Method", "Seeds", "Steps to target", "Saved", "Final score")
-    for row in read_rows(folder.table):
+    if scored:
+        table.add_column("Transfer score")
+    for row in rows:
         figures = ("never", "")
         if row["steps"]:
             figures = f"{float(row['steps']):,.0f}", f"{float(row['steps_saved']):.0%}"
         names = (row[name] for name in ("task", "teacher", "method", "seeds"))
-        table.add_row(*names, *figures, f"{float(row['final_score']):.4g}")
+        scores = (row[name] and f"{float(row[name]):.4g}" for name in ("final_score", *scored))
+        table.add_row(*names, *figures, *scores)
     Console().print(table)
     print(f"Report: {folder.report}")
 
@@ -87,14 +101,17 @@ class LiveProgress:
         self._bar.live.stop()
 
     def show(self, config: Config, row: Mapping[str, Any]) -> None:
-        rate = row["steps"] / row["seconds"]
-        left = timedelta(seconds=round(max(config.steps - row["steps"], 0) / rate))
         if "eval/completion_rate" in row:
             self._laps = f"  clean laps {row['eval/completion_rate']:.0%}"
         mean = "" if row["mean_return"] is None else f"  return {row['mean_return']:.1f}"
-        line = f"{row['steps']:,}/{config.steps:,} steps  {left} left{mean}{self._laps}"
-        self._bar.update(self._task, total=config.steps, completed=row["steps"], description=line)
-        due = time.monotonic() - self._logged_at >= _LOG_EVERY_S or row["steps"] >= config.steps
+        self.advance(config.steps, row, mean + self._laps)
+
+    def advance(self, total: int, row: Mapping[str, Any], remark: str = "") -> None:
+        done = row["steps"]
+        left = timedelta(seconds=round(max(total - done, 0) * row["seconds"] / done))
+        line = f"{done:,}/{total:,} steps  {left} left{remark}"
+        self._bar.update(self._task, total=total, completed=done, description=line)
+        due = time.monotonic() - self._logged_at >= _LOG_EVERY_S or done >= total
         if self._bar.disable and due:
             self._console.out(line, highlight=False)
             self._logged_at = time.monotonic()

@@ -51,6 +51,12 @@ def _mujoco() -> str:
     return "Reacher-v5 starts"
 
 
+def _atari() -> str:
+    with closing(gymnasium.make("slipstream_sim:Atari-v0")) as env:
+        env.reset()
+    return "Pong starts"
+
+
 def _ros() -> str:
     # A broken ROS install can abort the process that loads it.
     script = "import slipstream_ros.simulator_node, slipstream_ros.trainer_node"
@@ -75,6 +81,7 @@ _CHECKS: dict[str, Callable[[], str]] = {
     "twin": lambda: _race("twin"),
     "torch": _torch,
     "MuJoCo": _mujoco,
+    "Atari": _atari,
     "Gazebo": _gazebo,
     "ROS 2": _ros,
     "ros2 launch": _launch,

@@ -75,6 +75,9 @@ def evaluate(
     overrides: Overrides = None,
     episodes: Annotated[int | None, typer.Option(help="[default: 20]")] = None,
     video: Annotated[Path | None, typer.Option(help="Film the first: .mp4, .webm or .gif.")] = None,
+    frames: Annotated[
+        Path | None, typer.Option(help="A new folder for the camera's pictures.")
+    ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
 ) -> None:
     """Score the best policy on episodes that it has not seen."""
@@ -84,8 +87,32 @@ def evaluate(
     # Whatever an environment prints must not end up in the JSON.
     with _one_line_errors(), redirect_stdout(sys.stderr):
         settings = parse_overrides(overrides or [])
-        scores = slipstream.evaluate(run, settings, episodes=episodes, video=video)
+        scores = slipstream.evaluate(run, settings, episodes=episodes, video=video, frames=frames)
     typer.echo(json.dumps(scores) if as_json else describe_scores(scores))
+
+
+@app.command()
+def adapt(
+    run: Run,
+    frames: Annotated[Path, typer.Option(help="A folder of pictures, a video or a ROS 2 bag.")],
+    overrides: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[KEY=VALUE]...", help="Settings, such as method=coral."),
+    ] = None,
+    out: Annotated[Path | None, typer.Option(help="[default: runs/NAME-adapted]")] = None,
+    topic: Annotated[str | None, typer.Option(help="The bag's camera, if it has several.")] = None,
+) -> None:
+    """Adapt a racing policy to unlabelled pictures from another simulator or a real car."""
+    from slipstream.cli.display import LiveProgress, show_adaptation
+    from slipstream.runs.config_sources import parse_overrides
+
+    with _one_line_errors():
+        settings = parse_overrides(overrides or [])
+        with LiveProgress() as progress:
+            adapted = slipstream.adapt(
+                run, settings, frames=frames, out=out, topic=topic, watch=progress.advance
+            )
+        show_adaptation(adapted)
 
 
 @app.command()

@@ -18,6 +18,10 @@ _LOG_ROOT_TWO_PI = math.log(2 * math.pi) / 2
 
 class Head(nn.Module, ABC):
     @abstractmethod
+    def preferences(self, features: Tensor) -> Tensor:
+        """The last layer's outputs: logits, or mean actions."""
+
+    @abstractmethod
     def sample(self, distribution: Tensor, generator: torch.Generator) -> Tensor:
         """Draw actions. The generator is on the CPU, so that a run resumes on any device."""
 
@@ -60,7 +64,11 @@ class Categorical(Head):
         self._first = first
 
     def forward(self, features: Tensor) -> Tensor:
-        return torch.log_softmax(self.logits(features), dim=1)
+        return torch.log_softmax(self.preferences(features), dim=1)
+
+    def preferences(self, features: Tensor) -> Tensor:
+        logits: Tensor = self.logits(features)
+        return logits
 
     def sample(self, distribution: Tensor, generator: torch.Generator) -> Tensor:
         waits = torch.empty(distribution.shape).exponential_(generator=generator)
@@ -95,13 +103,13 @@ class ActionValues(Categorical):
         self.epsilon = 0.05
 
     def values(self, features: Tensor) -> Tensor:
-        values: Tensor = self.logits(features)
+        values = self.preferences(features)
         if self.state_value:
             values = self.state_value(features) + values - values.mean(dim=1, keepdim=True)
         return values
 
     def forward(self, features: Tensor) -> Tensor:
-        order = self.logits(features)
+        order = self.preferences(features)
         best = torch.zeros_like(order).scatter(1, order.argmax(dim=1, keepdim=True), 1.0)
         # The best action stays the likeliest at ε = 1, and no logarithm is infinite at 0.
         epsilon = min(max(self.epsilon, 1e-6), 1 - 1e-4)
@@ -131,8 +139,12 @@ class Gaussian(Head):
         self.register_buffer("scaling", scaling, persistent=False)
 
     def forward(self, features: Tensor) -> Tensor:
-        mean = self.mean(features)
+        mean = self.preferences(features)
         return torch.cat([mean, self.log_std.expand_as(mean)], dim=1)
+
+    def preferences(self, features: Tensor) -> Tensor:
+        mean: Tensor = self.mean(features)
+        return mean
 
     def sample(self, distribution: Tensor, generator: torch.Generator) -> Tensor:
         mean, log_std = distribution.chunk(2, dim=1)

@@ -27,22 +27,22 @@ class Senses(nn.Module):
 
     def __init__(self, preprocessors: Mapping[str, Preprocessor]) -> None:
         super().__init__()
-        self._by_name = dict(preprocessors)
+        self.by_name = dict(preprocessors)
         self.stages = nn.ModuleList(preprocessors.values())
         self.shapes = [stage.shape for stage in preprocessors.values()]
 
     def forward(self, observations: Observations) -> list[Tensor]:
-        return [stage(observations[name]) for name, stage in self._by_name.items()]
+        return [stage(observations[name]) for name, stage in self.by_name.items()]
 
     def compact(self, observations: Observations) -> list[Tensor]:
-        return [stage.compact(observations[name]) for name, stage in self._by_name.items()]
+        return [stage.compact(observations[name]) for name, stage in self.by_name.items()]
 
     def expand(self, compact: list[Tensor]) -> list[Tensor]:
-        stages = zip(self._by_name.values(), compact, strict=True)
+        stages = zip(self.by_name.values(), compact, strict=True)
         return [stage.expand(each) for stage, each in stages]
 
     def update(self, observations: Observations) -> None:
-        for name, stage in self._by_name.items():
+        for name, stage in self.by_name.items():
             stage.update(observations[name])
 
 

@@ -19,6 +19,10 @@ _PANELS = {
     "mean_return": "Training return",
     "mean_reward": "Training reward per step",
     "entropy": "Entropy",
+    "td_loss": "TD loss",
+    "imitation_loss": "Error in the source world",
+    "alignment_loss": "Alignment loss",
+    "discriminator_accuracy": "Discriminator's accuracy",
 }
 
 
@@ -35,6 +39,8 @@ def learning_curves(runs: Sequence[StoredRun]) -> Figure:
         if name == "eval/completion_rate":
             axes.set_ylim(-0.04, 1.04)
         over_steps(axes, _PANELS[name], max(run.metrics["steps"][-1] for run in runs))
+        if all("adaptation" in run.best for run in runs):
+            axes.set_xlabel("gradient steps")
     if len(runs) > 1:
         labels = [run.label for run in runs]
         figure.legend(

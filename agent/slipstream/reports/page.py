@@ -14,6 +14,7 @@ from matplotlib.figure import Figure
 
 from slipstream import storage
 from slipstream.reports import curves, maps
+from slipstream.reports.features import draw_features
 from slipstream.reports.stored_run import StoredRun
 from slipstream.reports.video import write_video
 from slipstream.runs import yaml_files
@@ -55,7 +56,10 @@ def _figures(run: StoredRun) -> dict[str, str]:
     if recording := run.best.get("recording"):
         figures["On the track"] = maps.track_maps(recording, run.episodes)
         figures["What the camera saw"] = maps.camera_strip(recording)
-    figures["Training"] = curves.terms_and_time(run)
+    if features := run.best.get("features"):
+        figures["The encoder's features"] = draw_features(features)
+    if "adaptation" not in run.best:
+        figures["Training"] = curves.terms_and_time(run)
     return {title: png(figure) for title, figure in figures.items()}
 
 

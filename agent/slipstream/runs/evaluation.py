@@ -15,6 +15,9 @@ from slipstream_sim.arrays import Flags, Floats
 
 FILMED_STEPS = 3000
 
+type Onlooker = Callable[[Any, Flags], None]
+"""Is shown each step's observation, and which environments' episodes count."""
+
 
 class Scorecard:
     """Follows one evaluation. Environments with more to tell extend it."""
@@ -75,6 +78,7 @@ def play(
     settings: EvaluationSettings,
     seed: int,
     between_steps: Callable[[], None] = lambda: None,
+    onlooker: Onlooker = lambda observation, running: None,
 ) -> None:
     """Fill in the card, in rounds of one episode per environment."""
     envs, driver = card.envs, NoisyDriver(policy, settings, seed)
@@ -88,6 +92,7 @@ def play(
             observation, rewards, terminated, truncated, info = envs.step(driver.act(observation))
             returns += np.where(running, rewards, 0.0)
             card.observe(observation, info, running)
+            onlooker(observation, running)
             ended = terminated | truncated
             running = running & ~ended
             if not running.any():

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from slipstream.policy.policy import Policy
 from slipstream.runs.config import Config, RaceConfig
 from slipstream.runs.environments import describe_spaces, open_envs
-from slipstream.runs.evaluation import FilmCard, Scorecard, play
+from slipstream.runs.evaluation import FilmCard, Onlooker, Scorecard, play
 from slipstream.runs.laps import LapCard
 from slipstream.runs.restarts import with_restarts
 
@@ -27,14 +27,17 @@ class Examiner:
             self._card_type = LapCard
 
     def examine(
-        self, policy: Policy, between_steps: Callable[[], None] = lambda: None
+        self,
+        policy: Policy,
+        between_steps: Callable[[], None] = lambda: None,
+        onlooker: Onlooker = lambda observation, running: None,
     ) -> Scorecard:
         policy.require_fit(*describe_spaces(self._envs), who="the policy")
 
         def attempt() -> Scorecard:
             card = self._card_type(self._envs)
             with card.bank.listening_to(policy.actor):
-                play(policy, card, self._settings, self._seed, between_steps)
+                play(policy, card, self._settings, self._seed, between_steps, onlooker)
             return card
 
         return with_restarts(attempt, self._restarts)

@@ -16,7 +16,7 @@ from slipstream.algorithms.rollout import Collector
 from slipstream.errors import InputError, SimulatorError
 from slipstream.policy.policy import Policy
 from slipstream.runs import resources
-from slipstream.runs.best import keep_as_best
+from slipstream.runs.best import drawn_features, keep_as_best
 from slipstream.runs.config import Config, RaceConfig
 from slipstream.runs.environments import Envs, open_envs, policy_spec
 from slipstream.runs.examiner import Examiner
@@ -198,7 +198,9 @@ class Trainer:
         summary = card.summary()
         if card.rank() > progress.best_rank:
             progress.best_rank = card.rank()
-            keep_as_best(folder, self.policy, card, progress.steps, self._method.features_before())
+            before = self._method.features_before()
+            findings = {"features": drawn_features(*before, card.bank.features())} if before else {}
+            keep_as_best(folder, self.policy, card, progress.steps, findings)
         scores = {f"eval/{name}": value for name, value in summary.items() if name != "episodes"}
         return scores | {"time/evaluation": round(time.perf_counter() - began, 4)}
 

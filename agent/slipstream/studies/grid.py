@@ -1,5 +1,6 @@
 """The runs that a study stands for."""
 
+import functools
 import hashlib
 import itertools
 import json
@@ -18,6 +19,13 @@ from slipstream_sim.racing.tracks.track import Track
 
 TEACHER_SEED = 1000
 """Apart from the students', so that none starts from its teacher's first weights."""
+_AT_RANDOM = {
+    "steps": 1,
+    "evaluation.every": 1,
+    "evaluation.action_noise": 1,
+    "evaluation.episodes": 30,
+}
+_TEACHER = "teacher."
 _NO_BEARING = {"name", "device", "threads", "checkpoint_s"}
 
 
@@ -30,6 +38,8 @@ class Job:
     digest: str
     """Of all that bears on the result."""
     teacher: "Job | None" = None
+    scored: bool = False
+    """Whether a teacher's own curve is wanted."""
 
     @property
     def name(self) -> str:
@@ -43,6 +53,8 @@ class Row(NamedTuple):
     teacher_config: Config | None
     cells: dict[str, list[Job]]
     """A job per seed, by method. The baseline's are shared with the task's other rows."""
+    chance: Job | None = None
+    """Plays at random, in a study with transfer scores."""
 
 
 class _Teacher(NamedTuple):
@@ -54,37 +66,53 @@ class _Teacher(NamedTuple):
 
 def lay_out(study: Study, folder: Path) -> list[Row]:
     """Check every run's config. Teachers are to be trained under `folder`."""
-    teachers = {name: _teacher(study, name, folder.resolve()) for name in study.teachers}
-    rows = []
+
+    @functools.cache
+    def teacher_for(name: str, method: str) -> _Teacher | None:
+        return _teacher(study, name, method, folder.resolve()) if name else None
+
+    rows, baseline = [], next(iter(study.methods))
     for label, task in study.tasks.items():
-        for name in task.teachers or teachers or [""]:
-            teacher = teachers.get(name)
+        for name in task.teachers or study.teachers or [""]:
             cells = {
-                method: [_cell(study, label, name, teacher, method, seed) for seed in study.seeds]
-                for place, method in enumerate(study.methods)
-                if place == 0 or method in (task.methods or study.methods)
+                method: [
+                    _cell(study, label, name, teacher_for(name, method), method, seed)
+                    for seed in study.seeds
+                ]
+                for method in study.methods
+                if method == baseline or method in (task.methods or study.methods)
             }
-            rows.append(Row(label, name, teacher.config if teacher else None, cells))
+            teacher = teacher_for(name, baseline)
+            chance = _chance(study, label) if study.transfer_score else None
+            rows.append(Row(label, name, teacher.config if teacher else None, cells, chance))
     return rows
 
 
 def cells_in_order(rows: list[Row]) -> list[Job]:
     """One seed of every row before any second seed, and each distinct cell once."""
     seeds = zip(*(jobs for row in rows for jobs in row.cells.values()), strict=True)
-    cells: dict[str, Job] = {}
+    cells = {row.chance.digest: row.chance for row in rows if row.chance}
     for job in itertools.chain.from_iterable(seeds):
         cells.setdefault(job.digest, job)
     return list(cells.values())
 
 
-def _teacher(study: Study, name: str, folder: Path) -> _Teacher:
+def _teacher(study: Study, name: str, method: str, folder: Path) -> _Teacher:
+    changes = {
+        key.removeprefix(_TEACHER): value
+        for key, value in study.methods[method].items()
+        if key.startswith(_TEACHER)
+    }
     if isinstance(given := study.teachers[name], str):
+        if changes:
+            raise InputError(f"method {method} changes its teacher, but {name} is already trained")
         policy = find_policy(given)
         run = RunFolder(policy.parent)
         config = run.read_config() if run.checkpoint.exists() else None
         return _Teacher(given, _checksum(policy.read_bytes()), config, None)
-    config = _config(study, f"teacher {name}", {"seed": TEACHER_SEED}, given)
-    job = Job(name, config, _digest(config, _checksums(config)))
+    config = _config(study, f"teacher {name}", {"seed": TEACHER_SEED}, given, changes)
+    scored = bool(study.transfer_score and config.steps)
+    job = Job(name, config, _digest(config, _checksums(config)), scored=scored)
     return _Teacher(str(folder / "teachers" / job.name), job.digest, config, job)
 
 
@@ -92,7 +120,8 @@ def _cell(
     study: Study, task: str, name: str, teacher: _Teacher | None, method: str, seed: int
 ) -> Job:
     taught = {"transfer.teachers": teacher.source} if teacher else {}
-    layers = study.tasks[task].settings, taught, study.methods[method], {"seed": seed}
+    own = {key: each for key, each in study.methods[method].items() if not key.startswith(_TEACHER)}
+    layers = study.tasks[task].settings, taught, own, {"seed": seed}
     config = _config(study, f"method {method}", *layers)
     if config.transfer.chosen_method == "scratch":
         config = config.model_copy(update={"transfer": Config().transfer})
@@ -100,6 +129,12 @@ def _cell(
         digest = _digest(config, [teacher.digest])
         return Job(f"{task}-{name}-{method}-{seed}", config, digest, teacher.job)
     return Job(f"{task}-{method}-{seed}", config, _digest(config, _checksums(config)))
+
+
+def _chance(study: Study, task: str) -> Job:
+    config = _config(study, f"task {task}", study.tasks[task].settings, _AT_RANDOM)
+    config = config.model_copy(update={"transfer": Config().transfer})
+    return Job(f"{task}-random", config, _digest(config, []))
 
 
 def _config(study: Study, who: str, *layers: Mapping[str, Any]) -> Config:

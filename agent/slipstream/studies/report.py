@@ -18,6 +18,7 @@ from slipstream.runs import yaml_files
 from slipstream.runs.config import RaceConfig
 from slipstream.studies.folder import StudyFolder
 from slipstream.studies.grid import lay_out
+from slipstream.studies.psnr import draw_psnr
 from slipstream.studies.results import RowResult, gather
 from slipstream.studies.settings import Study, read_study
 from slipstream_sim.racing.tracks.track import Track
@@ -29,7 +30,7 @@ _TABLE_1 = np.array([100, 200, 300, 400, 600, 800, 1000]) / 1100
 def report_study(folder: StudyFolder, path: Path, failures: dict[str, str]) -> None:
     """Of the cells that have finished so far."""
     study = read_study(folder.study, {})
-    results = gather(lay_out(study, folder.path), folder.finished(study))
+    results = gather(study, lay_out(study, folder.path), folder.finished(study))
     _write_table(results, folder.table)
     _write_page(study, results, failures, path)
 
@@ -56,13 +57,20 @@ def _write_page(
                 "records": result.records(),
                 "curves": page.png(_curves(result)) if any(result.methods.values()) else None,
                 "lines": page.png(_driven_lines(result)) if result.laps else None,
+                "psnr": _psnr(result),
                 "stages": _stages(result),
             }
             for result in results
         ]
     yaml = yaml_files.dump(study.model_dump(mode="json"))
     page.write_page(
-        "study.html.jinja", path, study=study, sections=sections, failures=failures, yaml=yaml
+        "study.html.jinja",
+        path,
+        study=study,
+        sections=sections,
+        matrix=_matrix(results),
+        failures=failures,
+        yaml=yaml,
     )
 
 
@@ -70,6 +78,26 @@ def _cell(value: Any) -> Any:
     if isinstance(value, float):
         return "" if math.isnan(value) else f"{value:.7g}"
     return value
+
+
+def _matrix(results: Sequence[RowResult]) -> dict[tuple[str, str], dict[str, Any]]:
+    """Transfer scores by method and teacher, and then by task."""
+    matrix: dict[tuple[str, str], dict[str, Any]] = {}
+    for method in dict.fromkeys(name for result in results for name in list(result.methods)[1:]):
+        for result in results:
+            if scores := result.transfer_scores.get(method):
+                matrix.setdefault((method, result.teacher), {})[result.task] = scores
+    return matrix
+
+
+def _psnr(result: RowResult) -> str | None:
+    points = {
+        method: (result.configs[method], seeds.final())
+        for method, seeds in result.methods.items()
+        if seeds
+    }
+    augmented = any(config.augmentation.kind != "none" for config, _ in points.values())
+    return page.png(draw_psnr(points)) if augmented else None
 
 
 def _stages(result: RowResult) -> dict[int, list[float]]:

@@ -6,8 +6,10 @@ from typing import Any, NamedTuple
 
 from slipstream.runs.config import Config, task_similarity
 from slipstream.studies.curves import read_curve, read_lap
-from slipstream.studies.grid import Row
+from slipstream.studies.grid import Job, Row
+from slipstream.studies.settings import Study
 from slipstream.studies.statistics import Seeds
+from slipstream.studies.transfer_scores import transfer_scores
 from slipstream_sim.arrays import Floats
 
 
@@ -19,6 +21,8 @@ class RowResult(NamedTuple):
     methods: dict[str, Seeds | None]
     """`None` until a seed has finished. The first is the baseline."""
     laps: dict[str, list[Floats]]
+    configs: dict[str, Config]
+    transfer_scores: dict[str, Mapping[str, float]]
 
     @property
     def title(self) -> str:
@@ -35,18 +39,20 @@ class RowResult(NamedTuple):
             | {"method": method, "seeds": seeds.count if seeds else 0}
             | (_scores(seeds) if seeds else {})
             | (_comparison(seeds, self.baseline) if seeds and self.baseline else {})
+            | dict(self.transfer_scores.get(method, {}))
             for method, seeds in self.methods.items()
         ]
 
 
-def gather(rows: Sequence[Row], finished: Mapping[str, Path]) -> list[RowResult]:
+def gather(study: Study, rows: Sequence[Row], finished: Mapping[str, Path]) -> list[RowResult]:
     results = []
     for row in rows:
         files = {
             method: [finished[job.digest] for job in jobs if job.digest in finished]
             for method, jobs in row.cells.items()
         }
-        config = next(iter(row.cells.values()))[0].config
+        configs = {method: jobs[0].config for method, jobs in row.cells.items()}
+        config = next(iter(configs.values()))
         methods = {
             method: Seeds([read_curve(file) for file in each]) if each else None
             for method, each in files.items()
@@ -57,8 +63,36 @@ def gather(rows: Sequence[Row], finished: Mapping[str, Path]) -> list[RowResult]
             if (found := [lap for lap in map(read_lap, each) if lap is not None])
         }
         similarity = task_similarity(config, row.teacher_config) if row.teacher_config else None
-        results.append(RowResult(row.task, row.teacher, similarity, config, methods, laps))
+        scores = _transfer_scores(study, row, methods, finished)
+        results.append(
+            RowResult(row.task, row.teacher, similarity, config, methods, laps, configs, scores)
+        )
     return results
+
+
+def _transfer_scores(
+    study: Study, row: Row, methods: Mapping[str, Seeds | None], finished: Mapping[str, Path]
+) -> dict[str, Mapping[str, float]]:
+    def best(job: Job | None) -> float | None:
+        done = job and finished.get(job.digest)
+        return float(read_curve(done).score.max()) if done else None
+
+    baseline, floor = next(iter(methods.values())), best(row.chance)
+    if not study.transfer_score or not baseline or floor is None:
+        return {}
+    scores = {}
+    for method, seeds in methods.items():
+        job = row.cells[method][0]
+        source = best(job.teacher) if job.teacher and _same_game(job, job.teacher) else None
+        if seeds:
+            until = study.transfer_score.until
+            scores[method] = transfer_scores(seeds, baseline, floor, until, source)
+    return scores
+
+
+def _same_game(*jobs: Job) -> bool:
+    """Only then does a teacher's score mean anything in its student's task."""
+    return len({getattr(job.config.env, "game", job.config.env.id) for job in jobs}) == 1
 
 
 def _scores(seeds: Seeds) -> dict[str, float]:

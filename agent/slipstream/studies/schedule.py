@@ -52,7 +52,9 @@ def run_jobs(
                     continue
                 busy[worker := idle.pop() if idle else Worker()] = job
                 if is_teacher(job):
-                    worker.start(job, folder.teachers / job.name, None)
+                    worker.start(
+                        job, folder.teachers / job.name, folder.curves if job.scored else None
+                    )
                 else:
                     worker.start(job, folder.cells / job.name, folder.curves)
                 continue

@@ -40,6 +40,11 @@ class Task(Settings):
     """Those to run beside the baseline. `null` is all of them."""
 
 
+class TransferScore(Settings):
+    until: float | None = None
+    """Areas end where the baseline first averages this score. `null` takes whole curves."""
+
+
 class Study(Settings):
     name: str = Field("study", pattern=r"^[^/\\]+$")
     """The preset's or file's name; `runs/NAME-study` is the default folder."""
@@ -52,7 +57,12 @@ class Study(Settings):
     tasks: Annotated[dict[Label, Task], Field(min_length=1)] = {"target": Task()}
     """The students' tasks."""
     methods: Annotated[dict[Label, Overrides], Field(min_length=1)]
-    """Names of transfer methods, or settings by label. The first is the baseline."""
+    """Names of transfer methods, or settings by label. The first is the baseline.
+
+    Keys under `teacher` change how the row's teacher is trained, for that method.
+    """
+    transfer_score: TransferScore | None = None
+    """Also compare areas under the curves, as the adversarial paper does."""
     seeds: list[Annotated[int, Field(ge=0)]] = Field([0, 1, 2], min_length=1, max_length=MAX_SEEDS)
     """How many, or which."""
     curves: str | None = None

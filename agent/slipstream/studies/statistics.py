@@ -59,6 +59,16 @@ class Seeds:
         near = np.abs(self.iteration - iteration) <= reach
         return float(self._raw[:, near].mean()) if near.any() else np.nan
 
+    def horizon(self, score: float | None) -> float:
+        """The steps to the first evaluation that averages this score, or else to the last."""
+        reached = self._raw.mean(axis=0) >= (np.inf if score is None else score)
+        return float(self.steps[reached.argmax() if reached.any() else -1])
+
+    def level(self, horizon: float) -> tuple[float, Floats]:
+        """The mean score up to some steps, and the same in each resampling of the seeds."""
+        levels = self._raw[:, self.steps <= max(horizon, self.steps[0])].mean(axis=1)
+        return float(interquartile_mean(levels)), interquartile_mean(levels[self._draws])
+
     def target(self) -> float:
         return float(_targets(self.average()))
 

@@ -1,4 +1,4 @@
-"""How the floor, the room and the objects appear: plain like the twin's, or a lit hall."""
+"""How the floor, the room and the objects appear: plain like the twin's, or like an event."""
 
 import itertools
 from pathlib import Path
@@ -43,6 +43,8 @@ class Plain:
     ambient = 1.0
     reach_m = VARIATIONS["wall_margin_m"].nominal
     """How far the scenery extends beyond the track."""
+    _margin_m = reach_m
+    """From the track to the walls or barriers."""
     _lit = False
     _colours: dict[str, Colour] = {
         "field": (89, 127, 98),
@@ -50,7 +52,7 @@ class Plain:
         "road": (32, 43, 57),
         "dash": (185, 111, 0),
     }
-    _unevenness = 1.5
+    _unevenness, _streaks, _roughness = 1.5, 0.0, 0.6
 
     def __init__(self, folder: Path) -> None:
         self._folder, self._numbers = folder, itertools.count()
@@ -58,8 +60,8 @@ class Plain:
             name: Finish(
                 colour,
                 self._lit,
-                textures.cloth(folder / f"{name}.png", colour, self._unevenness),
-                0.6,
+                textures.cloth(folder / f"{name}.png", colour, self._unevenness, self._streaks),
+                self._roughness,
             )
             for name, colour in self._colours.items()
         }
@@ -70,7 +72,7 @@ class Plain:
     def room(self, track: Track) -> list[Element]:
         """The visuals of one track and its surroundings."""
         road, asphalt = road_areas(track)
-        walls = _grown(track.bounds, Plain.reach_m)
+        walls = _grown(track.bounds, self._margin_m)
         areas = {
             "field": shapely.difference(shapely.box(*walls), road),
             "line": shapely.difference(road, asphalt),
@@ -152,7 +154,7 @@ class Hall(Plain):
         return [sdf.box((length, width, top - bottom), (x, y, (bottom + top) / 2), cardboard)]
 
     def _surroundings(self, walls: Bounds) -> list[Element]:
-        hall = _grown(walls, self.reach_m - Plain.reach_m)
+        hall = _grown(walls, self.reach_m - self._margin_m)
         teal, plaster = (40, 125, 135), (185, 180, 170)
         barrier = Finish(teal, texture=textures.signs(self._folder / "barrier.png", teal, 5, 0.35))
         posters = Finish(
@@ -196,4 +198,33 @@ class Hall(Plain):
         return parts
 
 
-LOOKS = {"plain": Plain, "hall": Hall}
+class Arena(Hall):
+    """As a car's own frames show an event: pale, shiny, streaked cloth under ceiling lamps."""
+
+    ambient = 0.7
+    _margin_m = 0.45
+    _colours = {
+        "field": (205, 235, 205),
+        "line": (245, 245, 240),
+        "road": (128, 130, 136),
+        "dash": (250, 220, 130),
+    }
+    _unevenness, _streaks, _roughness = 8.0, 60.0, 0.35
+    _BARRIER_M = 0.3
+
+    def lights(self) -> list[Element]:
+        return [
+            element(
+                "light",
+                attributes={"type": "directional"},
+                name=f"lamps_{number}",
+                cast_shadows=False,
+                direction=direction,
+                diffuse=(0.3, 0.3, 0.3, 1),
+                specular=(0.3, 0.3, 0.3, 1),
+            )
+            for number, direction in enumerate([(0.8, 0.3, -0.5), (-0.5, -0.7, -0.5)])
+        ]
+
+
+LOOKS = {"plain": Plain, "hall": Hall, "arena": Arena}

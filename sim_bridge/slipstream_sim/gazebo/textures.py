@@ -19,12 +19,15 @@ def _ripples(rng: np.random.Generator, across: float, down: float) -> Floats:
     return np.asarray((noise - noise.mean()) / noise.std())
 
 
-def cloth(path: Path, colour: Colour, unevenness: float) -> Path:
-    """Blotches, creases and weave, of about `unevenness` grey levels."""
+def cloth(path: Path, colour: Colour, unevenness: float, streaks: float) -> Path:
+    """Blotches, creases and weave, and bright streaks, each of about so many grey levels."""
     rng = np.random.default_rng(round(sum(colour)))
     creases = np.maximum(_ripples(rng, 9, 90), _ripples(rng, 110, 11)).clip(1.2) - 1.2
     shade = 0.7 * _ripples(rng, 70, 70) + 0.4 * _ripples(rng, 3, 3) + 2.5 * creases
-    return _save(path, np.add(colour, unevenness * (shade - shade.mean())[..., None]))
+    shade = unevenness * (shade - shade.mean()) + streaks * (_ripples(rng, 14, 160) - 1.3).clip(
+        0, 1
+    )
+    return _save(path, np.add(colour, shade[..., None]))
 
 
 def signs(path: Path, colour: Colour, count: int, contrast: float) -> Path:

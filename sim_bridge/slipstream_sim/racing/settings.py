@@ -41,7 +41,7 @@ class RaceSettings(Settings):
     """`forward` follows the order of the track's waypoints."""
     simulator: str = "twin"
     """A name in the entry-point group `slipstream.simulators`."""
-    look: Literal["plain", "hall"] = "plain"
+    look: Literal["plain", "hall", "arena"] = "plain"
     """`hall` has lights, shadows, textures and clutter, which only Gazebo draws."""
     gui: bool = False
     """Watch the first car in Gazebo's window, in real time."""

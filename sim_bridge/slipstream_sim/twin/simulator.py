@@ -16,7 +16,9 @@ class Twin:
 
     def __init__(self, scene: Scene, link: Link = Link()) -> None:
         if scene.look != "plain" or link.gui:
-            raise InputError("only Gazebo has a GUI and the look hall; add simulator=gazebo")
+            raise InputError(
+                "only Gazebo has a GUI and looks other than plain; add simulator=gazebo"
+            )
         self._scene = scene
         self._scenery = camera.Scenery(
             *ground.lay_floors(scene.tracks), np.array(scene.prop.blocks), lens.make_grain()

@@ -1,0 +1,1 @@
+"""Adapting a racing policy to unlabelled pictures of another world."""
