@@ -3,7 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from slipstream.runs.config import Config, GymConfig, RaceConfig, RobotConfig
+from slipstream.adaptation.settings import AdaptSettings
+from slipstream.runs.config import AtariConfig, Config, GymConfig, RaceConfig, RobotConfig
 from slipstream.runs.config_sources import presets
 from slipstream.studies.settings import Study, Task, study_presets
 from slipstream.transfer.methods import METHODS
@@ -17,7 +18,17 @@ PAGES = sorted([ROOT / "README.md", *ROOT.glob("docs/*.md")])
 
 def test_every_name_that_users_type_is_documented():
     sections = [type(section) for _, section in Config() if hasattr(section, "model_dump")]
-    models = (Config, RaceConfig, RobotConfig, GymConfig, Study, Task, *sections)
+    models = (
+        Config,
+        RaceConfig,
+        RobotConfig,
+        AtariConfig,
+        GymConfig,
+        Study,
+        Task,
+        AdaptSettings,
+        *sections,
+    )
     keys = {key for model in models for key in model.model_fields}
     names = {*keys, *FEATURES, *TASKS, *GROUPS, *METHODS, *presets(), *study_presets()}
     names |= {name for robot in ROBOTS.values() for name in robot.features}

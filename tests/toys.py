@@ -58,6 +58,7 @@ SIGHTS = {
     "vector": (spaces.Box(0, 200, (2,), np.float64), lambda side: np.array([100.0 + side, 100.0])),
     "category": (spaces.Discrete(2, start=3), lambda side: 3 + side),
     "image": (spaces.Box(0, 255, (36, 40, 3), np.uint8), picture),
+    "dim image": (spaces.Box(0, 255, (36, 40, 3), np.uint8), lambda side: picture(side) // 3),
     "dict": (
         spaces.Dict(blank=spaces.Box(0, 255, (36, 40, 3), np.uint8), cue=spaces.MultiBinary(1)),
         lambda side: {"blank": picture(0), "cue": np.array([side], np.int8)},
@@ -95,5 +96,12 @@ def config(name="Pointer-v0", **options):
         "env": {"id": f"toys:{name}", "count": 8, "options": options},
         "network": {"convolutions": [[4, 8, 4]], "dense": [16]},
         "ppo": {"rollout_steps": 128, "epochs": 3, "learning_rate": 0.005},
+        "dqn": {
+            "rollout_steps": 128,
+            "warm_up_steps": 0,
+            "target_steps": 128,
+            "epsilon_steps": 512,
+            "learning_rate": 0.005,
+        },
         "evaluation": {"every": 4},
     }

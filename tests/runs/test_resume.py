@@ -5,6 +5,7 @@ import toys
 import slipstream
 from slipstream import InputError, TrainingError, storage
 from slipstream.runs.table import read_rows
+from slipstream.transfer.settings import COPYING
 
 SMALL = {"env.count": 8, "ppo.rollout_steps": 128, "evaluation.every": 2, "evaluation.episodes": 2}
 
@@ -30,13 +31,24 @@ def test_a_resumed_run_equals_an_unbroken_one(train, racer, preset):
     np.testing.assert_equal(outcome(halves), outcome(whole))
 
 
-@pytest.mark.parametrize("method", ["auto", "relevance", "jump_start", "warm_start"])
+@pytest.mark.parametrize("method", ["auto", "relevance", "jump_start", "warm_start", "adversarial"])
 def test_every_way_to_transfer_resumes_exactly(train, method):
-    network = {"network.dense": [16 if method == "warm_start" else 12]}
+    network = {"network.dense": [16 if method in COPYING else 12]}
     settings = {"transfer.method": method, "transfer.teachers": train(toys.config(), network)}
     whole = train(toys.config(), settings, steps=4096)
     halves = train(toys.config(), settings, steps=256)
     np.testing.assert_equal(outcome(train(halves, resume=True, steps=4096)), outcome(whole))
+
+
+def test_dqn_resumes_exactly_with_its_replay_its_games_and_its_discriminator(train):
+    settings = {"env.game": "breakout", "env.count": 2, "augmentation.kind": "invert"}
+    settings |= {"evaluation": {"episodes": 1, "max_steps": 9}, "network.dense": [8]}
+    settings["dqn"] = {"rollout_steps": 128, "warm_up_steps": 0, "replay_steps": 256}
+    settings["dqn"] |= {"minibatch": 8, "target_steps": 300}
+    settings["transfer.teachers"] = train("pong", settings, steps=0)
+    whole, halves = (train("pong", settings, steps=steps) for steps in (1024, 512))
+    assert read_rows(halves / "episodes.csv")
+    np.testing.assert_equal(outcome(train(halves, resume=True, steps=1024)), outcome(whole))
 
 
 def test_rows_logged_after_the_last_checkpoint_are_not_repeated(train):

@@ -3,6 +3,7 @@ import pytest
 
 from slipstream.studies.curves import Curve
 from slipstream.studies.statistics import Seeds, interquartile_mean, smooth
+from slipstream.studies.transfer_scores import transfer_scores
 
 
 def seeds(*scores, steps_each=10):
@@ -14,6 +15,15 @@ def seeds(*scores, steps_each=10):
 def test_the_interquartile_mean_ignores_outliers():
     assert interquartile_mean(np.array([100, 2, -50, 1, 6])) == 3
     assert interquartile_mean(np.array([1, 2, 6])) == 3
+
+
+def test_transfer_scores_by_hand():
+    scratch, taught = seeds([-20, 0, 15, 20]), seeds([10, 20, 18, -21], [20, 20, 20, -21])
+    scores = transfer_scores(taught, scratch, floor=-20, until=15, source=21)
+    assert scores["horizon"] == 30
+    assert scores["unclipped"] == pytest.approx((30 + 40 + 38 + 3 * 40) / 2 / (0 + 20 + 35))
+    assert (scores["transfer_score"], scores["ceiling"]) == (2, pytest.approx(3 * 41 / 55))
+    assert np.isnan(transfer_scores(taught, scratch, 20, None, None)["transfer_score"])
 
 
 def test_smoothing_leaves_the_first_score():

@@ -17,6 +17,7 @@ from slipstream.runs.table import read_rows
 from slipstream.studies.cell import train_job
 from slipstream.studies.curves import find_curves
 from slipstream.studies.grid import cells_in_order, lay_out
+from slipstream.studies.psnr import psnr_db
 from slipstream.studies.settings import read_study, study_presets
 
 
@@ -117,14 +118,47 @@ def test_a_folder_with_other_files_is_refused(tmp_path):
         slipstream.study(toy_study(), out=tmp_path)
 
 
+def test_a_method_can_have_its_own_teacher_and_transfer_scores_are_tabled(tmp_path):
+    methods = {"scratch": {"transfer.method": "scratch"}, "naive": {"transfer.method": "naive"}}
+    methods["misled"] = methods["naive"] | {"teacher": {"env.options.flipped": True}}
+    study = toy_study(teachers={"right": {"steps": 1536}}, methods=methods, transfer_score={})
+    study["settings"]["ppo"]["learning_rate"] = 0.001
+    slipstream.study(study, seeds=1, out=tmp_path)
+    scratch, naive, misled = read_rows(tmp_path / "results.csv")
+    assert float(scratch["random_score"]) == pytest.approx(0.5, abs=0.2)
+    assert float(misled["unclipped"]) < 1 == float(scratch["unclipped"])
+    assert naive["unclipped"] == naive["ceiling"]
+    assert "Transfer scores" in (tmp_path / "report.html").read_text()
+
+
+def test_psnr_is_drawn_against_the_score(tmp_path):
+    methods = {"plain": {}, "inverted": {"augmentation": {"kind": "invert", "chance": 0.1}}}
+    study = toy_study(teachers={}, methods=methods, seeds=1, workers=1)
+    study["settings"]["env"]["options"] = {"sight": "image"}
+    assert (
+        "PSNR against score" in (slipstream.study(study, out=tmp_path) / "report.html").read_text()
+    )
+    (row,) = lay_out(read_study(study, {}), tmp_path)
+    assert psnr_db(row.cells["inverted"][0].config) == pytest.approx(10)
+
+
+@pytest.fixture(scope="module")
+def smoke(tmp_path_factory):
+    """Studies have cells in common, which are trained once."""
+    return tmp_path_factory.mktemp("smoke")
+
+
 @pytest.mark.parametrize("preset", study_presets())
-def test_every_cell_of_the_papers_studies_trains(preset, tmp_path):
-    tiny = {"seeds": 1, "steps": 48, "env.count": 2, "network.dense": [4], "ppo.epochs": 1}
-    tiny |= {"ppo.rollout_steps": 16, "evaluation": {"every": 1, "episodes": 1, "max_steps": 3}}
+def test_every_cell_of_the_papers_studies_trains(preset, smoke):
+    tiny = {"seeds": 1, "steps": 48, "env.count": 1, "network.dense": [4], "ppo.epochs": 1}
+    tiny |= {"ppo.rollout_steps": 16, "dqn.rollout_steps": 16, "dqn.warm_up_steps": 0}
+    tiny |= {"dqn.minibatch": 4, "evaluation": {"every": 1, "episodes": 1, "max_steps": 3}}
     tiny |= {"network.shrink": 2} if "5_layers" in preset else {}
-    cells = cells_in_order(lay_out(read_study(preset, tiny), tmp_path))
-    for teacher in {job.teacher.name: job.teacher for job in cells if job.teacher}.values():
-        train_job(teacher, tmp_path / "teachers" / teacher.name, None, Remote())
+    rows = lay_out(read_study(preset, tiny), smoke)
+    cells = cells_in_order([row._replace(chance=None) for row in rows])
     for job in cells:
-        train_job(job, tmp_path / job.name, tmp_path, Remote())
-    assert find_curves([tmp_path]).keys() == {job.digest for job in cells}
+        if job.teacher and not (run := smoke / "teachers" / job.teacher.name).exists():
+            train_job(job.teacher, run, None, Remote())
+        if job.digest not in find_curves([smoke]):
+            train_job(job, smoke / job.name, smoke, Remote())
+    assert find_curves([smoke]).keys() >= {job.digest for job in cells}

@@ -42,6 +42,17 @@ class _FlattenChannelsLast(nn.Module):
         return maps.permute(0, 2, 3, 1).flatten(1)
 
 
+class _OnDifferences(nn.Conv2d):
+    """Sees a stack's older frames as twice their difference from the newest, in which whatever
+    stands still has vanished. Changing the weights instead of the images makes that free.
+    """
+
+    def forward(self, input: Tensor) -> Tensor:
+        older, newest = 2 * self.weight[:, :-1], self.weight[:, -1:]
+        weight = torch.cat([older, newest - older.sum(dim=1, keepdim=True)], dim=1)
+        return torch.conv2d(input, weight, self.bias, self.stride)
+
+
 def _convolutions(shape: tuple[int, ...], network: NetworkSettings) -> tuple[nn.Module, int]:
     channels, height, width = shape
     layers = nn.Sequential()
@@ -51,7 +62,8 @@ def _convolutions(shape: tuple[int, ...], network: NetworkSettings) -> tuple[nn.
                 f"network.convolutions: a kernel of {kernel} does not fit the {height}×{width} "
                 f"that remains of a {shape[1]}×{shape[2]} image"
             )
-        layers.append(initialised(nn.Conv2d(channels, filters, kernel, stride)))
+        kind = _OnDifferences if network.frame_differences and not layers else nn.Conv2d
+        layers.append(initialised(kind(channels, filters, kernel, stride)))
         layers.append(nn.ReLU(inplace=True))
         channels, height, width = (
             filters,

@@ -16,6 +16,8 @@ class NetworkSettings(Settings):
     """Average each image over squares of this many pixels."""
     level_images: bool = False
     """Give each image the same mean and contrast. Otherwise it is divided by 255."""
+    frame_differences: bool = False
+    """In a stack, show each older frame as twice its difference from the newest."""
     convolutions: list[tuple[Size, Size, Size]] = [(32, 8, 4), (64, 4, 2), (64, 3, 1)]
     """Filters, kernel and stride of each ReLU layer on an image."""
     vector_dense: list[Size] = []

@@ -35,7 +35,7 @@ ROWS, COLUMNS, BRICKS_Y, BRICK_HEIGHT, BRICK_WIDTH = 6, 18, 57, 6, 8
 _SCREEN_HEIGHT, _SCREEN_WIDTH, _CEILING_Y, _SERVE_Y = 210, 160, 17, 100
 
 _NUMBERS = ("x", "y", "dx", "dy", "paddle", "lives", "steps", "seed")
-_GAME = np.dtype([*((name, np.int64) for name in _NUMBERS), ("bricks", np.bool_, (ROWS, COLUMNS))])
+_GAME = np.dtype([*((name, np.int64) for name in _NUMBERS), ("bricks", np.uint8, (ROWS, COLUMNS))])
 """The ball's top left corner and velocity, and the paddle's left end. `dy` is 0 until a serve."""
 
 
@@ -112,9 +112,9 @@ def _break_brick(game: Record) -> int:
     column = (game.x + BALL_WIDTH // 2 - WEST) // BRICK_WIDTH
     if not (0 <= row < ROWS and game.bricks[row, column]):
         return 0
-    game.bricks[row, column], game.dy = False, -game.dy
+    game.bricks[row, column], game.dy = 0, -game.dy
     if not game.bricks.any():
-        game.bricks[:] = True
+        game.bricks[:] = 1
     return int(ROWS - row)
 
 

@@ -90,9 +90,13 @@ class RaceSettings(Settings):
 
     @field_validator("actions", mode="before")
     @classmethod
-    def _continuous_by_name(cls, value: Any) -> Any:
+    def _actions_by_name(cls, value: Any) -> Any:
+        if value == "discrete":
+            return cls.model_fields["actions"].default
         if isinstance(value, str) and value != "continuous":
-            raise ValueError(f"expected a table of [steering, speed] or continuous, got {value!r}")
+            raise ValueError(
+                f"expected a table of [steering, speed], discrete or continuous, got {value!r}"
+            )
         if isinstance(value, str | dict):
             return ContinuousActions.parse(value if isinstance(value, dict) else {})
         return value
