@@ -85,6 +85,7 @@ lint: .venv/.group-lint
 bench: .venv/.group-bench .venv/.box2d
 	$(BIN)/python benchmarks/stepping.py
 	$(BIN)/python benchmarks/time_trial.py $(TRACKS)
+	$(BIN)/python benchmarks/pong.py
 	$(BIN)/python benchmarks/learner.py speed
 	$(BIN)/python benchmarks/learner.py returns
 

@@ -29,10 +29,10 @@ def sb3_seconds(track: str) -> float:
     return (time.perf_counter() - began) * SB3_STEPS / model.n_steps
 
 
-def timed_training(*words: str) -> tuple[float, float]:
+def timed_training(preset: str, *words: str) -> tuple[float, float]:
     """Seconds, and peak memory in GB."""
     began = time.perf_counter()
-    command = [COMMAND, "train", "time_trial", "device=cpu", *words]
+    command = [COMMAND, "train", preset, "device=cpu", *words]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as child:
         _, status, usage = os.wait4(child.pid, 0)
     if status:
@@ -42,11 +42,13 @@ def timed_training(*words: str) -> tuple[float, float]:
 
 def main(first: str = "harbour", *others: str) -> None:
     with tempfile.TemporaryDirectory() as folder:
-        timed_training("steps=1", "--out", f"{folder}/compiling")
+        timed_training("time_trial", "steps=1", "--out", f"{folder}/compiling")
         cases = [(first, seed) for seed in range(5)] + [(track, 0) for track in others]
         # All children run first: on Linux, a child's peak memory starts at its parent's.
         costs = [
-            timed_training(f"env.track={track}", f"seed={seed}", "--out", f"{folder}/{index}")
+            timed_training(
+                "time_trial", f"env.track={track}", f"seed={seed}", "--out", f"{folder}/{index}"
+            )
             for index, (track, seed) in enumerate(cases)
         ]
         peer = sb3_seconds(first)

@@ -6,6 +6,8 @@ env:
   game: pong
 network:
   shrink: 2
+  level_images: true
+  frame_differences: true
   convolutions: [[16, 4, 2], [32, 4, 2], [32, 3, 1]]
   dense: [256]
   activation: relu
@@ -13,7 +15,10 @@ network:
   duelling: true
 algorithm: dqn
 dqn:
-  learning_rate: 2.5e-4
+  rollout_steps: 512
+  learning_rate: 5.0e-4
+  anneal_steps: 245760
+  epsilon_steps: 20000
 ppo:
   rollout_steps: 1024
   epochs: 3
@@ -22,5 +27,5 @@ ppo:
   clip: 0.1
   entropy_weight: 0.01
 evaluation:
-  every: 40
+  every: 80
   episodes: 10

@@ -6,7 +6,7 @@
   <arg name="bots" default="" description="How many bot cars; if empty, the config's"/>
   <arg name="overrides" default="" description="Further key=value settings"/>
   <arg name="simulator" default="gazebo" description="gazebo or twin"/>
-  <arg name="look" default="plain" description="plain, or hall in Gazebo"/>
+  <arg name="look" default="plain" description="plain, or hall or arena in Gazebo"/>
   <arg name="policy" default="" description="An ONNX file; if empty, one is trained in the twin"/>
   <arg name="out" default="runs/$(anon race)" description="The run folder, when training"/>
   <arg name="laps" default="0" description="End after this many laps; 0 never ends"/>

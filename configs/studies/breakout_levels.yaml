@@ -2,8 +2,9 @@
 base: pong_variants
 settings:
   steps: 501760
+  dqn.anneal_steps: 501760
   env.game: breakout_levels
-  evaluation: {every: 35, episodes: 8, action_noise: 0.01}
+  evaluation: {every: 70, episodes: 8, action_noise: 0.01}
 teachers:
   level_1: {}
 tasks:

@@ -70,6 +70,16 @@ def test_twin_and_gazebo_see_the_same_lines_and_ranges(prop):
     assert max(lidar_gaps) <= 0.02
 
 
+def test_the_arena_has_grey_cloth_and_a_field_almost_as_bright_as_its_lines():
+    world, pose, box = scene(Track.load("harbour"), objects=1), (2, 0, 0), [(0, 3, 0)]
+    with closing(Gazebo(dataclasses.replace(world, look="arena"))) as gazebo:
+        seen = place(gazebo, pose, box).sensors["camera"][0, 40:, :, 0]
+    plain = place(Twin(world), pose, box).sensors["camera"][0, 40:, :, 0]
+    road, field, line = (np.median(seen[plain == grey]) for grey in (41, 112, 185))
+    assert 70 < road < 0.75 * field
+    assert 0.8 * line < field < line
+
+
 def test_the_hall_has_shadows_texture_and_clutter():
     world, pose = scene(Track.load("harbour"), objects=1), (2, 0, 0)
     with closing(Gazebo(dataclasses.replace(world, look="hall"))) as gazebo:

@@ -46,6 +46,16 @@ def test_it_gives_the_command_lines_result_on_any_environment(start, train):
     assert all((policies[0][name] == values).all() for name, values in policies[1].items())
 
 
+def test_adversarial_transfer_runs_in_the_node(start, probe, racer):
+    overrides = f"transfer.teachers={racer} transfer.method=adversarial steps=512"
+    overrides += " ppo.rollout_steps=256 evaluation.episodes=1 evaluation.max_steps=10"
+    trainer = start("trainer", track="oval", overrides=overrides, out="run")
+    progress = probe.listen(String, "trainer/progress", LATCHED)
+    probe.spin_until(lambda: progress or trainer.poll() is not None)
+    assert 0 < json.loads(progress[-1].data)["discriminator_accuracy"] <= 1
+    assert trainer.wait(90) == 0
+
+
 def test_a_bad_override_gets_one_line(start):
     trainer = start("trainer", overrides="env.trak=oval")
     assert trainer.wait(60) == 1

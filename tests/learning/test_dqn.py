@@ -16,7 +16,9 @@ BRIEF = {"env.count": 2, "evaluation.episodes": 1, "evaluation.max_steps": 30}
 
 @pytest.mark.parametrize("sight", toys.SIGHTS)
 def test_every_kind_of_observation_is_learnt(train, sight):
-    run = train(toys.config(sight=sight), DQN | {"dqn.learning_rate": 0.002, "dqn.update_steps": 4})
+    run = train(
+        toys.config(sight=sight), DQN | {"network.activation": "relu", "dqn.update_steps": 4}
+    )
     assert slipstream.evaluate(run / "last.safetensors")["mean_return"] == 1
     epsilons = [float(row["epsilon"]) for row in read_rows(run / "metrics.csv")]
     assert epsilons[1::2][:3] == pytest.approx([0.505, 0.01, 0.01])

@@ -30,6 +30,20 @@ def test_every_method_learns_what_it_does_on_the_cpu(train, method):
         np.testing.assert_allclose(weights(cuda)[name], expected, atol=1e-3, err_msg=name)
 
 
+def test_dqn_resumes_exactly_under_the_adversarial_objective(train):
+    settings = {"device": "cuda", "env.game": "breakout_levels", "dqn.warm_up_steps": 0}
+    settings |= {"evaluation.episodes": 1, "evaluation.max_steps": 20}
+    settings["transfer.teachers"] = train("pong", settings, steps=512)
+    halves = train(train("pong", settings, steps=512), resume=True, steps=1024)
+    np.testing.assert_equal(weights(halves), weights(train("pong", settings, steps=1024)))
+
+
+def test_a_policy_adapts(racer, tmp_path):
+    slipstream.evaluate(racer, episodes=1, frames=tmp_path / "seen")
+    run = slipstream.adapt(racer, frames=tmp_path / "seen", out=tmp_path / "run", device="cuda")
+    assert slipstream.evaluate(run)["completion_rate"] >= 0.9
+
+
 def test_a_run_moves_between_devices(train):
     run = train("time_trial", {"env.track": "oval"}, steps=20_480, device="cuda")
     train(run, resume=True, steps=22_528, device="cpu")
