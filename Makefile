@@ -70,8 +70,9 @@ endif
 		-p "gui:=$$GUI" -p "laps:=$$LAPS" & simulator=$$!; \
 	trap 'kill $$driver $$simulator 2> /dev/null; wait' EXIT; wait -n
 
+# Most tests cannot keep a second thread busy, so they run side by side on one each.
 test: .venv/.group-test
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 NUMBA_NUM_THREADS=1 $(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
 
 test-gazebo: ros
 	.ros/bin/pytest tests/bridge
@@ -93,3 +94,4 @@ bench-gazebo: ros
 	$(if $(TRACE),PYTHONPATH=tests .ros/bin/python benchmarks/agreement.py $(TRACE))
 	.ros/bin/python benchmarks/gazebo.py $(TRACK)
 	.ros/bin/python benchmarks/endurance.py $(TRACK)
+	.ros/bin/python benchmarks/adapting.py $(or $(TRACK),harbour) runs/adapting-$(STAMP)

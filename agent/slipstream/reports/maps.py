@@ -37,13 +37,15 @@ def track_maps(recording: Mapping[str, Any], episodes: Sequence[Mapping[str, str
             figure.colorbar(left.add_collection(lines), ax=left, label="speed (m/s)", shrink=0.7)
 
         ended = [each for each in episodes if int(each["track"]) == index][-_MOST_ENDINGS:]
+        if not ended:
+            right.set_axis_off()
+            continue
         draw_road(right, track, f"Where the last {len(ended)} training episodes ended")
         for status in sorted({each["status"] for each in ended}):
             x, y = np.array([(e["x"], e["y"]) for e in ended if e["status"] == status], float).T
             label, colour = f"{status} ({len(x)})", _ENDING_COLOURS.get(status, "#d99a1b")
             right.scatter(x, y, s=9, color=colour, alpha=0.6, linewidths=0, label=label)
-        if ended:
-            right.legend(loc="upper center", bbox_to_anchor=(0.5, 0), ncols=3, frameon=False)
+        right.legend(loc="upper center", bbox_to_anchor=(0.5, 0), ncols=3, frameon=False)
     return figure
 
 
