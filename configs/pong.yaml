@@ -1,5 +1,5 @@
 # Atari Pong, by a quick form of DQN. Needs the atari extra. Any game plays with env.game=NAME.
-steps: 245760
+steps: 204800
 checkpoint_s: 120
 env:
   id: Atari-v0

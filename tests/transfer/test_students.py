@@ -83,6 +83,20 @@ def test_auto_imitates_another_network_leans_on_it_and_lets_go(train):
     assert len(betas) < len(column(taught, "steps"))
 
 
+@pytest.mark.parametrize("saturated", [False, True])
+def test_auto_copies_a_teacher_unless_it_is_saturated(train, tmp_path, saturated):
+    teacher = slipstream.load_policy(train(toys.config()) / "last.safetensors")
+    layer = teacher.actor.joined[0]
+    teacher.head.logits.weight.mul_(1 if saturated else 30)
+    for parameter in layer.parameters():
+        parameter.mul_(30 if saturated else 0.1)
+    teacher.save(file := tmp_path / "teacher.safetensors")
+    run = train(toys.config(), {"transfer.teachers": file}, steps=1)
+    moved = np.abs(last_weights(run)["actor.joined.0.weight"] - layer.weight.numpy()).max()
+    assert (moved > 0.1) == saturated
+    assert column(run, "mean_return")[0] > 0.85
+
+
 def test_auto_drops_a_harmful_teacher_and_is_then_plain_ppo(train):
     teacher = train(toys.config(flipped=True))
     taught = train(toys.config(), {"transfer.teachers": teacher}, steps=1024 + 512)

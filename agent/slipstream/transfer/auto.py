@@ -4,6 +4,7 @@ import copy
 import math
 from typing import NamedTuple
 
+from slipstream.algorithms.learner import in_chunks
 from slipstream.algorithms.losses import Part
 from slipstream.algorithms.ppo import PPO
 from slipstream.algorithms.rollout import Rollout
@@ -21,6 +22,8 @@ _CRITIC_ITERATIONS = 8
 _CRITIC_STEPS, _LEAST_ROUNDS, _MOST_ROUNDS = 190, 3, 8
 """In each of those iterations: gradient steps to aim at, in rounds within these bounds."""
 _IMITATION_STEPS = 600
+_LEAST_SLOPE = 0.4
+"""Of tanh, on average. A copy of an Ant at 0.3 stays at its teacher's score."""
 
 
 class Verdict(NamedTuple):
@@ -31,6 +34,15 @@ class Verdict(NamedTuple):
     worth: float
     lead: float
     """Over the untrained student. It is 0 if rewards were too rare to tell them apart."""
+
+
+def _saturated(model: Policy, trials: list[Rollout]) -> bool:
+    """Whether long training has left its last hidden layer too flat to learn much more."""
+    network = model.spec.network
+    if network.activation != "tanh" or not network.dense:
+        return False
+    slopes = in_chunks(lambda seen: [1 - model.features(seen) ** 2], trials[-1].observations)[0]
+    return slopes.mean().item() < _LEAST_SLOPE
 
 
 class Auto(Scratch):
@@ -93,7 +105,7 @@ class Auto(Scratch):
 
         if chosen := max(verdicts, key=lambda each: each.worth, default=None):
             model = self._softened(chosen.teacher, chosen.share)
-            if student.spec.differences(model.spec):
+            if student.spec.differences(model.spec) or _saturated(model, trials):
                 self._imitate(model, trials)
             else:
                 student.act_like(model)
@@ -102,7 +114,7 @@ class Auto(Scratch):
         return trials
 
     def _imitate(self, model: Policy, trials: list[Rollout]) -> None:
-        """Stand in for copying the weights of a teacher with another network."""
+        """Stand in for copying the weights of a teacher with another network, or a saturated one."""
         learner = self.learner
         learner.policy.head.spread_like(model.head)
         for trial in trials:
