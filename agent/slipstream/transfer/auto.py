@@ -22,8 +22,8 @@ _CRITIC_ITERATIONS = 8
 _CRITIC_STEPS, _LEAST_ROUNDS, _MOST_ROUNDS = 190, 3, 8
 """In each of those iterations: gradient steps to aim at, in rounds within these bounds."""
 _IMITATION_STEPS = 600
-_LEAST_SLOPE = 0.4
-"""Of tanh, on average. A copy of an Ant at 0.3 stays at its teacher's score."""
+_LEAST_SLOPE = 0.5
+"""Of tanh, on average. Copies of Reachers at 0.7 go on learning, and one of an Ant at 0.3 not."""
 
 
 class Verdict(NamedTuple):
@@ -36,12 +36,12 @@ class Verdict(NamedTuple):
     """Over the untrained student. It is 0 if rewards were too rare to tell them apart."""
 
 
-def _saturated(model: Policy, trials: list[Rollout]) -> bool:
+def _saturated(model: Policy, trial: Rollout) -> bool:
     """Whether long training has left its last hidden layer too flat to learn much more."""
     network = model.spec.network
     if network.activation != "tanh" or not network.dense:
         return False
-    slopes = in_chunks(lambda seen: [1 - model.features(seen) ** 2], trials[-1].observations)[0]
+    slopes = in_chunks(lambda seen: [1 - model.features(seen) ** 2], trial.observations)[0]
     return slopes.mean().item() < _LEAST_SLOPE
 
 
@@ -88,9 +88,10 @@ class Auto(Scratch):
             return Worth.of(trials[-1], self.learner.settings.discount)
 
         novice = worth(student)
-        verdicts, findings = [], {"audition/student": novice.value}
+        own, verdicts, findings = [], [], {"audition/student": novice.value}
         for teacher in range(len(self.teachers)):
             share, best = 1.0, worth(self._softened(teacher, 1.0))
+            own.append(trials[-1])
             findings[numbered("audition/teacher", teacher)] = best.value
             # Dropping a good teacher costs far more than taking a useless one.
             if best.beats(novice, errors=1):
@@ -105,7 +106,7 @@ class Auto(Scratch):
 
         if chosen := max(verdicts, key=lambda each: each.worth, default=None):
             model = self._softened(chosen.teacher, chosen.share)
-            if student.spec.differences(model.spec) or _saturated(model, trials):
+            if student.spec.differences(model.spec) or _saturated(model, own[chosen.teacher]):
                 self._imitate(model, trials)
             else:
                 student.act_like(model)
@@ -114,7 +115,7 @@ class Auto(Scratch):
         return trials
 
     def _imitate(self, model: Policy, trials: list[Rollout]) -> None:
-        """Stand in for copying the weights of a teacher with another network, or a saturated one."""
+        """Stand in for copying a teacher whose network is another, or is saturated."""
         learner = self.learner
         learner.policy.head.spread_like(model.head)
         for trial in trials:
