@@ -13,8 +13,8 @@ from slipstream.runs.table import read_rows
 LOOKS = ("hall", "arena")
 ADAPTED = {
     "adversarial": (2000, {}),
-    "adversarial, 100 frames": (100, {}),
     "coral": (2000, {"method": "coral"}),
+    "adversarial, 100 frames": (100, {}),
     "no alignment": (2000, {"alignment_weight": 0}),
 }
 
