@@ -68,7 +68,7 @@ def test_gaussian_densities():
 
 def test_a_nan_loss_never_reaches_the_weights():
     method = teach("repaint", Script([0, 1], [1, 0]))
-    ((batch, objective),), before = method.lesson(1).parts, method.learner.policy.snapshot()
+    ((batch, objective, _),), before = method.lesson(1).parts, method.learner.policy.snapshot()
     spoilt = batch._replace(returns=torch.full((2,), math.nan))
     with pytest.raises(TrainingError, match="NaN"):
         method.learner.update([losses.Part(spoilt, objective)], 0)

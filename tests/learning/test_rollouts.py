@@ -10,13 +10,13 @@ from slipstream.algorithms.ppo import PPO
 from slipstream.algorithms.rollout import Collector
 from slipstream.algorithms.settings import PPOSettings
 from slipstream.policy.policy import Policy
-from slipstream.policy.settings import NetworkSettings
+from slipstream.runs.config import Config
 from slipstream.runs.environments import policy_spec
 
 
 def clocks(ending="terminated", mode=AutoresetMode.DISABLED):
     envs = gymnasium.make_vec("Clock-v0", 2, vector_kwargs={"autoreset_mode": mode}, ending=ending)
-    spec = policy_spec(envs, NetworkSettings(dense=[]))
+    spec = policy_spec(envs, Config.parse({"network": {"dense": []}}))
     return Collector(envs, spec, steps=8, seed=0), Policy(spec)
 
 
