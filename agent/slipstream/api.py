@@ -143,7 +143,6 @@ def evaluate(
     Randomisation is off unless `env.randomize` is among the overrides. `frames` is a new folder
     for a race's camera pictures.
     """
-    from slipstream.adaptation.frames import FrameWriter
     from slipstream.runs.preflight import check_output, check_tracks
 
     policy_file = find_policy(run)
@@ -152,9 +151,13 @@ def evaluate(
     config = config_sources.with_overrides(config, {**(overrides or {}), **settings, **counted})
     check_tracks(config)
     video_file = check_output(video, (".mp4", ".webm", ".gif")) if video else None
-    if frames and not isinstance(config.env, RaceConfig):
-        raise InputError("frames are a race's camera pictures; film other runs with --video")
-    onlooker = [FrameWriter(Path(frames).expanduser())] if frames else []
+    onlookers = []
+    if frames:
+        if not isinstance(config.env, RaceConfig):
+            raise InputError("frames are a race's camera pictures; film other runs with --video")
+        from slipstream.adaptation.frames import FrameWriter
+
+        onlookers.append(FrameWriter(Path(frames).expanduser()))
 
     from slipstream.runs import resources
     from slipstream.runs.examiner import Examiner
@@ -167,7 +170,7 @@ def evaluate(
         resources.torch_set_up(config, policy.spec),
         closing(Examiner(config, "test", film=video is not None)) as examiner,
     ):
-        card = examiner.examine(policy, lambda: None, *onlooker)
+        card = examiner.examine(policy, lambda: None, *onlookers)
     if video_file:
         from slipstream.reports.video import write_video
 

@@ -5,14 +5,14 @@ from collections.abc import Callable, Mapping
 from contextlib import closing
 from typing import Any
 
-import torch
 from torch import Tensor
 
 from slipstream.adaptation.checks import Check, check_source, check_steering, steering_deg
 from slipstream.adaptation.fitting import CAMERA, Fitting, beside_source
 from slipstream.adaptation.pairs import drive_pairs
 from slipstream.adaptation.settings import AdaptSettings
-from slipstream.algorithms.learner import CHUNK
+from slipstream.algorithms.learner import in_chunks
+from slipstream.algorithms.rollout import tensors
 from slipstream.policy.policy import Policy
 from slipstream.runs import resources
 from slipstream.runs.best import drawn_features, keep_as_best
@@ -38,10 +38,9 @@ def adapt_into(
         folder.require_empty()
         began, rows = time.perf_counter(), []
         pairs, camera = drive_pairs(original, here), original.senses.by_name[CAMERA]
-        compact = [
-            camera.compact(each.to(original.device)) for each in torch.tensor(frames).split(CHUNK)
-        ]
-        target = beside_source(torch.cat(compact), pairs, original)
+        raw = tensors({CAMERA: frames}, original.device)
+        (compact,) = in_chunks(lambda seen: [camera.compact(seen[CAMERA])], raw)
+        target = beside_source(compact, pairs, original)
         fitting = Fitting(original, pairs, target, settings)
         for iteration, row in enumerate(fitting.run(), start=1):
             rows.append(
@@ -75,5 +74,5 @@ def adapt_into(
 
 
 def _features(policy: Policy, compact: list[Tensor]) -> Tensor:
-    chunks = zip(*(each.split(CHUNK) for each in compact), strict=True)
-    return torch.cat([policy.actor(policy.senses.expand(list(chunk))) for chunk in chunks])
+    named = dict(zip(policy.spec.inputs, compact, strict=True))
+    return in_chunks(lambda seen: [policy.compact_features(seen)], named)[0]

@@ -108,5 +108,4 @@ class DQN(Learner):
 
     def _best_values(self, compact: Observations) -> list[Tensor]:
         target = self._target
-        inputs = target.senses.expand([compact[name] for name in target.spec.inputs])
-        return [target.action_values(target.actor(inputs)).amax(dim=1)]
+        return [target.action_values(target.compact_features(compact)).amax(dim=1)]

@@ -88,6 +88,12 @@ class Policy(Weighted):
         features: Tensor = self.actor(self.senses(observations))
         return features
 
+    def compact_features(self, compact: Observations) -> Tensor:
+        """The same, from what `Senses.compact` keeps of each input."""
+        inputs = self.senses.expand([compact[name] for name in self.spec.inputs])
+        features: Tensor = self.actor(inputs)
+        return features
+
     def action_values(self, features: Tensor) -> Tensor:
         assert isinstance(self.head, ActionValues)
         return self.head.values(features)

@@ -17,12 +17,16 @@ class RowResult(NamedTuple):
     task: str
     teacher: str
     similarity: float | None
-    config: Config
     methods: dict[str, Seeds | None]
     """`None` until a seed has finished. The first is the baseline."""
     laps: dict[str, list[Floats]]
     configs: dict[str, Config]
     transfer_scores: dict[str, Mapping[str, float]]
+
+    @property
+    def config(self) -> Config:
+        """The baseline's."""
+        return next(iter(self.configs.values()))
 
     @property
     def title(self) -> str:
@@ -64,9 +68,7 @@ def gather(study: Study, rows: Sequence[Row], finished: Mapping[str, Path]) -> l
         }
         similarity = task_similarity(config, row.teacher_config) if row.teacher_config else None
         scores = _transfer_scores(study, row, methods, finished)
-        results.append(
-            RowResult(row.task, row.teacher, similarity, config, methods, laps, configs, scores)
-        )
+        results.append(RowResult(row.task, row.teacher, similarity, methods, laps, configs, scores))
     return results
 
 
