@@ -1,10 +1,7 @@
 # The adversarial paper's Figure 10.
 base: pong_variants
 settings:
-  steps: 501760
-  dqn.anneal_steps: 501760
   env.game: breakout_levels
-  evaluation: {every: 70, episodes: 8, action_noise: 0.01}
 teachers:
   level_1: {}
 tasks:

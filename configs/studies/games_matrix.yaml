@@ -3,7 +3,6 @@ base: pong_variants
 settings:
   steps: 501760
   dqn.anneal_steps: 501760
-  evaluation: {every: 70, episodes: 8, action_noise: 0.01}
 teachers:
   pong: {}
   breakout: {env.game: breakout}

@@ -2,7 +2,7 @@
 config: pong
 settings:
   checkpoint_s: 300
-  evaluation: {every: 40, episodes: 4}
+  evaluation: {every: 40, episodes: 6, action_noise: 0.01}
 teachers:
   pong: {}
 tasks:

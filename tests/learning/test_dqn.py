@@ -89,7 +89,7 @@ def test_a_dqn_policy_teaches_a_ppo_student(train):
         ("time_trial", DQN, "needs discrete actions"),
         ("pong", {"transfer": {"method": "repaint", "teachers": "x"}}, "needs algorithm=ppo"),
         ("CartPole-v1", {"augmentation.kind": "invert"}, "this environment gives none"),
-        ("ALE/Pong-v5", {}, "env.game=NAME"),
+        ("ALE/Tennys-v5", {}, "env.game=NAME"),
     ],
 )
 def test_what_cannot_work_is_refused_at_the_start(train, tmp_path, config, settings, message):

@@ -210,7 +210,10 @@ class Collector:
 
 
 def tensors(arrays: Arrays, device: torch.device) -> dict[str, Tensor]:
-    return {name: torch.from_numpy(array).to(device) for name, array in arrays.items()}
+    return {
+        name: torch.from_numpy(array).to(device, non_blocking=True)
+        for name, array in arrays.items()
+    }
 
 
 def _require_finite(what: str, values: np.ndarray[Any, Any]) -> None:

@@ -109,8 +109,6 @@ class Config(Settings):
             return RaceConfig.model_validate(value)
         if name.endswith(":Atari-v0") or name == "Atari-v0":
             return AtariConfig.model_validate(value)
-        if name.startswith("ALE/"):
-            raise ValueError("for an Atari game, use the pong preset with env.game=NAME")
         if name in ROBOTS and not value.get("options"):
             return RobotConfig.model_validate(value)
         if "reward" in value:

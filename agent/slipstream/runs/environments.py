@@ -54,7 +54,8 @@ def open_envs(run: Config, count: int, render: bool = False) -> Envs:
             raise InputError(
                 f"{config.id} needs MuJoCo: run pip install '.[mujoco]' in Slipstream's folder"
             ) from None
-        raise InputError(f"env {config.id}: {str(error).splitlines()[0]}") from None
+        hint = " Try the pong preset with env.game=NAME." if config.id.startswith("ALE/") else ""
+        raise InputError(f"env {config.id}: {str(error).splitlines()[0]}{hint}") from None
 
 
 def describe_spaces(envs: Envs) -> tuple[dict[str, Input], Action]:
