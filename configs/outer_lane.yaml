@@ -9,3 +9,4 @@ transfer:
   iterations: 6
 evaluation:
   every: 1
+  rules: lap # The quickest policy would leave its lane.

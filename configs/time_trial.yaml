@@ -28,3 +28,4 @@ ppo:
   max_grad_norm: 1.0
 evaluation:
   every: 5
+  rules: race

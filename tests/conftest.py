@@ -6,6 +6,12 @@ import pytest
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _own_state(tmp_path_factory):
+    """Reward files that tests train with must not become trusted by whoever runs the tests."""
+    os.environ["XDG_STATE_HOME"] = str(tmp_path_factory.mktemp("state"))
+
+
 @pytest.fixture(scope="session")
 def data():
     folder = Path(__file__).resolve().parents[2] / "shared" / "data"

@@ -11,8 +11,10 @@ if TYPE_CHECKING:
         adapt,
         evaluate,
         export,
+        import_deepracer,
         load_policy,
         report,
+        robustness,
         study,
         train,
     )
@@ -25,8 +27,10 @@ __all__ = [
     "adapt",
     "evaluate",
     "export",
+    "import_deepracer",
     "load_policy",
     "report",
+    "robustness",
     "study",
     "train",
 ]

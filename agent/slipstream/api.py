@@ -11,11 +11,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from slipstream.errors import InputError, SimulatorError, TrainingError
-from slipstream.runs import config_sources
+from slipstream.runs import config_sources, reward_files
 from slipstream.runs.config import Config, RaceConfig
 from slipstream.runs.config_sources import Source
 from slipstream.runs.folder import RunFolder, find_policy, locked
+from slipstream.runs.policies import config_of, open_policy, require_own
 from slipstream.runs.remote import Remote
+from slipstream_sim.settings import unknown
 
 if TYPE_CHECKING:
     from slipstream.policy.policy import Policy
@@ -29,11 +31,15 @@ __all__ = [
     "adapt",
     "evaluate",
     "export",
+    "import_deepracer",
     "load_policy",
     "report",
+    "robustness",
     "study",
     "train",
 ]
+
+_EXPORTS = {"onnx": ("policy", ".onnx"), "deepracer": ("model", ".tar.gz")}
 
 type Location = str | os.PathLike[str]
 type Watcher = Callable[[Config, Mapping[str, Any]], bool | None]
@@ -134,21 +140,23 @@ def evaluate(
     overrides: Mapping[str, Any] | None = None,
     *,
     episodes: int | None = None,
+    race: bool = False,
     video: Location | None = None,
     frames: Location | None = None,
+    logs: Location | None = None,
     **settings: Any,
 ) -> dict[str, Any]:
-    """Score a run's best policy, or one of its policy files, on episodes that it has not seen.
+    """Score a run's best policy, a policy file or a DeepRacer model, on unseen episodes.
 
-    Randomisation is off unless `env.randomize` is among the overrides. `frames` is a new folder
-    for a race's camera pictures.
+    Randomisation is off unless `env.randomize` is among the overrides. `race` drives by race
+    rules. `frames` is a new folder for the camera's pictures, and `logs` one for DeepRacer's logs.
     """
     from slipstream.runs.preflight import check_output, check_tracks
 
     policy_file = find_policy(run)
-    config = RunFolder(policy_file.parent).read_config().for_evaluation()
-    counted = {} if episodes is None else {"evaluation.episodes": episodes}
-    config = config_sources.with_overrides(config, {**(overrides or {}), **settings, **counted})
+    asked = {"evaluation.episodes": episodes, "evaluation.rules": "race" if race else None}
+    given = {**(overrides or {}), **settings, "deepracer_logs": logs is not None}
+    config = config_of(policy_file, given | {k: v for k, v in asked.items() if v is not None})
     check_tracks(config)
     video_file = check_output(video, (".mp4", ".webm", ".gif")) if video else None
     onlookers = []
@@ -164,18 +172,77 @@ def evaluate(
 
     policy = load_policy(policy_file)
     # A run that was trained on a GPU should evaluate on a machine without one.
-    if "device" in {**(overrides or {}), **settings}:
+    if "device" in given:
         policy.to(resources.choose_device(config, policy.spec))
     with (
         resources.torch_set_up(config, policy.spec),
         closing(Examiner(config, "test", film=video is not None)) as examiner,
     ):
         card = examiner.examine(policy, lambda: None, *onlookers)
+    if logs is not None:
+        from slipstream.deepracer.logs import write_evaluation
+        from slipstream.runs.importing import describe_for_deepracer
+
+        if not (folder := Path(logs).expanduser()).joinpath("model").exists():
+            describe_for_deepracer(folder, config)
+        write_evaluation(folder, examiner.traces)
     if video_file:
         from slipstream.reports.video import write_video
 
         write_video(card.recording(), video_file)
     return card.summary()
+
+
+def robustness(
+    run: Location,
+    overrides: Mapping[str, Any] | None = None,
+    *,
+    episodes: int | None = None,
+    race: bool = False,
+    watch: Callable[[Mapping[str, Any]], None] = lambda row: None,
+    **settings: Any,
+) -> list[dict[str, Any]]:
+    """`evaluate` a racing policy under each of many changed conditions, a row for each.
+
+    A row has `condition` and the scores, or else the `problem` that kept Gazebo from starting.
+    """
+    from slipstream.runs.robustness import TRIALS
+
+    given, rows = {**(overrides or {}), **settings}, []
+    if not isinstance((config := config_of(find_policy(run), given)).env, RaceConfig):
+        raise InputError(f"robustness is for racing policies, and this one is for {config.env.id}")
+    # The rows hold no returns, so that no reward file has to run.
+    twin = {"env.simulator": "twin", "env.look": "plain", "env.reward": "centre_line"}
+    for condition, changes in TRIALS.items():
+        try:
+            scores = evaluate(run, given | twin | changes, episodes=episodes, race=race)
+            del scores["mean_return"]
+        except (InputError, SimulatorError) as error:
+            if "env.simulator" not in changes:
+                raise
+            scores = {"problem": str(error)}
+        rows.append({"condition": condition} | scores)
+        watch(rows[-1])
+    return rows
+
+
+def import_deepracer(
+    folder: Location, overrides: Mapping[str, Any] | None = None, *, out: Location
+) -> list[str]:
+    """Write a config from a folder of DeepRacer files, and list what it could not carry over."""
+    from slipstream.runs.importing import Import
+    from slipstream.runs.preflight import check_output, check_tracks
+
+    found = Import(Path(folder).expanduser())
+    settings = found.settings | dict(overrides or {})
+    check_tracks(config := config_sources.build_config("time_trial", settings))
+    if (path := check_output(out, (".yaml", ".yml"))).exists():
+        raise InputError(f"{path} already exists; choose another --out")
+    left_out = [
+        note for note in found.left_out if not any(f"{key}=" in note for key in overrides or ())
+    ]
+    config_sources.write_changes(path, config, "time_trial", left_out)
+    return left_out
 
 
 def adapt(
@@ -198,8 +265,8 @@ def adapt(
     from slipstream.runs.preflight import check_tracks
 
     chosen = AdaptSettings.parse({**(overrides or {}), **settings})
-    policy_file = find_policy(run)
-    config = RunFolder(policy_file.parent).read_config()
+    require_own(policy_file := find_policy(run), "adapt")
+    config = reward_files.without_strangers_code(RunFolder(policy_file.parent).read_config())
     if not isinstance(config.env, RaceConfig):
         raise InputError(
             "adapt is for racing policies; train with transfer.frozen_head=true instead"
@@ -222,26 +289,30 @@ def adapt(
 
 
 def load_policy(run: Location) -> "Policy":
-    """A run's best policy, or a policy file, frozen and on the CPU. Call its `act`."""
-    path = find_policy(run)
-
-    from slipstream.policy.policy import Policy
-
-    return Policy.load(path)
+    """A run's best policy, a policy file or a DeepRacer model, on the CPU. Call its `act`."""
+    return open_policy(find_policy(run))
 
 
-def export(run: Location, *, format: str = "onnx", out: Location | None = None) -> Path:
-    """Write a run's best policy for use without Slipstream, by default into the run folder."""
+def export(run: Location, *, format: str | None = None, out: Location | None = None) -> Path:
+    """Write a run's best policy for use without Slipstream, by default into the run folder.
+
+    `format` is `onnx` or `deepracer`. It is `onnx` unless `out` ends in `.tar.gz`.
+    """
     from slipstream.runs.preflight import check_output
 
-    if format != "onnx":
-        raise InputError(f"unknown format {format!r}; choose from onnx")
-    policy_file = find_policy(run)
-    path = check_output(out or policy_file.with_name("policy.onnx"), (".onnx",))
+    format = format or ("deepracer" if str(out).lower().endswith(".tar.gz") else "onnx")
+    if format not in _EXPORTS:
+        raise InputError(unknown("format", format, _EXPORTS))
+    require_own(policy_file := find_policy(run), "export")
+    name, suffix = _EXPORTS[format]
+    path = check_output(out or policy_file.with_name(name + suffix), (suffix,))
 
+    from slipstream.exporters.deepracer_model import export_deepracer
     from slipstream.exporters.onnx_model import export_onnx
+    from slipstream.exporters.provenance import provenance
 
-    export_onnx(load_policy(policy_file), path)
+    write = export_onnx if format == "onnx" else export_deepracer
+    write(load_policy(policy_file), path, provenance(policy_file))
     return path
 
 

@@ -2,7 +2,7 @@
 
 import sys
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import timedelta
 from pathlib import Path
 from typing import Any, Self
@@ -12,6 +12,7 @@ from rich.console import Console
 from rich.table import Table
 
 from slipstream import storage
+from slipstream.deepracer import archive
 from slipstream.runs.config import Config
 from slipstream.runs.folder import RunFolder
 from slipstream.runs.table import read_rows
@@ -30,7 +31,39 @@ def describe_scores(scores: Mapping[str, Any]) -> str:
         parts.append(f"median {scores['lap_time_s']:.2f} s")
     if scores["crash_rate"]:
         parts.append(f"{round(scores['crash_rate'] * episodes)} crashed")
-    return ", ".join([*parts, mean])
+    laps = ", ".join([*parts, mean])
+    if "races" not in scores:
+        return laps
+    parts = [f"{scores['races_finished']} races finished in {scores['races']}"]
+    times = {"median": scores["race_time_s"], "flying lap": scores["flying_lap_s"]}
+    parts += [f"{name} {seconds:.2f} s" for name, seconds in times.items() if seconds]
+    return f"{', '.join(parts)}, {scores['resets']} resets; {laps}"
+
+
+def show_trial(row: Mapping[str, Any]) -> None:
+    print(f"{row['condition']}: done", file=sys.stderr)
+
+
+def show_robustness(rows: Sequence[Mapping[str, Any]]) -> None:
+    table = Table("Condition", "Clean laps", "Crashes", "Lap time")
+    for row in rows:
+        if "problem" in row:
+            table.add_row(row["condition"], "not run")
+        else:
+            lap = f"{row['lap_time_s']:.2f} s" if row["lap_time_s"] else "none"
+            shares = (f"{row[name]:.0%}" for name in ("completion_rate", "crash_rate"))
+            table.add_row(row["condition"], *shares, lap)
+    Console().print(table)
+    for problem in dict.fromkeys(row["problem"] for row in rows if "problem" in row):
+        print(problem)
+
+
+def show_export(path: Path) -> None:
+    print(path)
+    if archive.is_model(path):
+        percent = archive.read_model(path).metadata.slipstream.throttle_percent
+        advice = f"On the car, start at {percent}% maximum speed, and raise it a little at a time."
+        print(advice, file=sys.stderr)
 
 
 def show_run(path: Path) -> None:

@@ -19,7 +19,9 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 
-Run = Annotated[Path, typer.Argument(metavar="RUN", help="A run folder, or a policy file in one.")]
+Run = Annotated[
+    Path, typer.Argument(metavar="RUN", help="A run folder, a policy in one, or a DeepRacer model.")
+]
 Overrides = Annotated[
     list[str] | None,
     typer.Argument(metavar="[KEY=VALUE]...", help="Settings, such as seed=1 env.track=oval."),
@@ -50,7 +52,7 @@ def train(
         str,
         typer.Argument(
             metavar="CONFIG",
-            help="A preset (time_trial, obstacles, head_to_bot, reacher, ...), a YAML file, "
+            help="A preset (time_trial, race_pace, obstacles, reacher, ...), a YAML file, "
             "a gymnasium id, or a run folder to resume.",
         ),
     ],
@@ -74,6 +76,13 @@ def evaluate(
     run: Run,
     overrides: Overrides = None,
     episodes: Annotated[int | None, typer.Option(help="[default: 20]")] = None,
+    race: Annotated[
+        bool, typer.Option("--race", help="Three laps at a time, with penalties.")
+    ] = False,
+    robustness: Annotated[
+        bool, typer.Option("--robustness", help="A table, under changed conditions.")
+    ] = False,
+    logs: Annotated[Path | None, typer.Option(help="A folder for DeepRacer's logs.")] = None,
     video: Annotated[Path | None, typer.Option(help="Film the first: .mp4, .webm or .gif.")] = None,
     frames: Annotated[
         Path | None, typer.Option(help="A new folder for the camera's pictures.")
@@ -81,14 +90,29 @@ def evaluate(
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
 ) -> None:
     """Score the best policy on episodes that it has not seen."""
-    from slipstream.cli.display import describe_scores
+    from slipstream.cli.display import describe_scores, show_robustness, show_trial
     from slipstream.runs.config_sources import parse_overrides
 
     # Whatever an environment prints must not end up in the JSON.
     with _one_line_errors(), redirect_stdout(sys.stderr):
         settings = parse_overrides(overrides or [])
-        scores = slipstream.evaluate(run, settings, episodes=episodes, video=video, frames=frames)
-    typer.echo(json.dumps(scores) if as_json else describe_scores(scores))
+        if robustness and (video or frames or logs):
+            raise slipstream.InputError("--robustness takes no --video, --frames or --logs")
+        if robustness:
+            rows = slipstream.robustness(
+                run, settings, episodes=episodes, race=race, watch=show_trial
+            )
+            scores = {"conditions": rows}
+        else:
+            scores = slipstream.evaluate(
+                run, settings, episodes=episodes, race=race, video=video, frames=frames, logs=logs
+            )
+    if as_json:
+        typer.echo(json.dumps(scores))
+    elif robustness:
+        show_robustness(rows)
+    else:
+        typer.echo(describe_scores(scores))
 
 
 @app.command()
@@ -138,12 +162,35 @@ def study(
 @app.command()
 def export(
     run: Run,
-    format: Annotated[str, typer.Option(help="The kind of file.")] = "onnx",
-    out: Annotated[Path | None, typer.Option(help="[default: RUN/policy.onnx]")] = None,
+    format: Annotated[
+        str | None, typer.Option(help="onnx or deepracer. [default: by --out, or onnx]")
+    ] = None,
+    out: Annotated[
+        Path | None, typer.Option(help="[default: RUN/policy.onnx or RUN/model.tar.gz]")
+    ] = None,
 ) -> None:
-    """Write the best policy as a file that runs without Slipstream."""
+    """Write the best policy as a file that runs without Slipstream, or on a DeepRacer."""
+    from slipstream.cli.display import show_export
+
     with _one_line_errors():
-        typer.echo(slipstream.export(run, format=format, out=out))
+        show_export(slipstream.export(run, format=format, out=out))
+
+
+@app.command("import")
+def import_deepracer(
+    folder: Annotated[Path, typer.Argument(help="With model_metadata.json and your other files.")],
+    out: Annotated[Path, typer.Option(help="The YAML file to write.")],
+    overrides: Overrides = None,
+) -> None:
+    """Turn DeepRacer's files into a config, and list what does not carry over."""
+    from slipstream.runs.config_sources import parse_overrides
+
+    with _one_line_errors():
+        left_out = slipstream.import_deepracer(folder, parse_overrides(overrides or []), out=out)
+    typer.echo(
+        "\n- ".join(["Not carried over:", *left_out]) if left_out else "All is carried over."
+    )
+    typer.echo(f"Config: {out}")
 
 
 @app.command()

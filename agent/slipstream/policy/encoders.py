@@ -48,9 +48,15 @@ class _OnDifferences(nn.Conv2d):
     """
 
     def forward(self, input: Tensor) -> Tensor:
-        older, newest = 2 * self.weight[:, :-1], self.weight[:, -1:]
-        weight = torch.cat([older, newest - older.sum(dim=1, keepdim=True)], dim=1)
-        return torch.conv2d(input, weight, self.bias, self.stride)
+        return torch.conv2d(input, kernel_of(self), self.bias, self.stride)
+
+
+def kernel_of(layer: nn.Conv2d) -> Tensor:
+    """The weights that meet the layer's input."""
+    if not isinstance(layer, _OnDifferences):
+        return layer.weight
+    older, newest = 2 * layer.weight[:, :-1], layer.weight[:, -1:]
+    return torch.cat([older, newest - older.sum(dim=1, keepdim=True)], dim=1)
 
 
 def _convolutions(shape: tuple[int, ...], network: NetworkSettings) -> tuple[nn.Module, int]:

@@ -41,7 +41,7 @@ class Head(nn.Module, ABC):
 
     @abstractmethod
     def soften(self, share: float, least_log_std: float) -> None:
-        """Keep this share of a frozen head's preferences."""
+        """Keep this share of the preferences, and at least this spread."""
 
     def spread_like(self, other: "Head") -> None:
         """Take another head's spread, where that does not depend on the features."""

@@ -84,6 +84,15 @@ class Policy(Weighted):
         distribution: Tensor = self.head(self.features(observations))
         return distribution
 
+    def command(self, observations: Observations) -> Tensor:
+        """The deterministic actions, in physical units where the actions have them."""
+        distribution = self(observations)
+        if (controls := self.spec.action.controls) is None:
+            return self.head.to_environment(self.head.mode(distribution))
+        return self.head.to_controls(
+            self.head.mode(distribution), distribution.new_tensor(controls)
+        )
+
     def features(self, observations: Observations) -> Tensor:
         features: Tensor = self.actor(self.senses(observations))
         return features

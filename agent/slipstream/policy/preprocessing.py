@@ -10,8 +10,8 @@ from slipstream.policy.normalizer import Normalizer
 from slipstream.policy.settings import NetworkSettings
 from slipstream.policy.spec import Input, centre_and_reach
 
-_CLIP = 10.0
-_LEAST_CONTRAST = 4.0
+CLIP = 10.0
+LEAST_CONTRAST = 4.0
 
 
 class Preprocessor(nn.Module):
@@ -81,7 +81,7 @@ class ImagePreprocessor(Preprocessor):
         rows = images.flatten(2)
         if self._level:
             rows = rows - rows.mean((1, 2), keepdim=True)
-            rows = rows / (2 * rows.abs().mean((1, 2), keepdim=True) + _LEAST_CONTRAST)
+            rows = rows / (2 * rows.abs().mean((1, 2), keepdim=True) + LEAST_CONTRAST)
         else:
             rows = rows / 255
         return torch.unflatten(rows, 2, (self.shape[2], self.shape[0])).permute(0, 3, 1, 2)
@@ -102,7 +102,7 @@ class VectorPreprocessor(Preprocessor):
 
     def forward(self, raw: Tensor) -> Tensor:
         standardised: Tensor = self.normalizer(raw.reshape(-1, *self.shape))
-        return standardised.clamp(-_CLIP, _CLIP) if self._learns else standardised
+        return standardised.clamp(-CLIP, CLIP) if self._learns else standardised
 
     def update(self, raw: Tensor) -> None:
         if self._learns:

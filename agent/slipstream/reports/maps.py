@@ -12,6 +12,7 @@ from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 
 from slipstream.reports.curves import WIDTH_IN
+from slipstream_sim.racing.racing_line import racing_line
 from slipstream_sim.racing.tracks.paint import paint
 from slipstream_sim.racing.tracks.track import Track
 from slipstream_sim.racing.vehicle import STEP_S
@@ -29,6 +30,12 @@ def track_maps(recording: Mapping[str, Any], episodes: Sequence[Mapping[str, str
     rows = figure.subplots(len(tracks), 2, squeeze=False)
     for index, (track, (left, right)) in enumerate(zip(tracks, rows, strict=True)):
         draw_road(left, track, f"{track.name}: driven line")
+        if track.closed:
+            line = racing_line(track)
+            label = f"racing line: a flying lap takes at least {line.lap_time_s:.2f} s"
+            loop = np.vstack([line.points, line.points[:1]])
+            left.plot(*loop.T, color="#d6402b", linewidth=1, dashes=(3, 2), zorder=3, label=label)
+            left.legend(loc="upper center", bbox_to_anchor=(0.5, 0), frameon=False)
         paths = [lap["path"] for lap in recording["laps"] if lap["track"] == index][:_MOST_LINES]
         if paths:
             segments = np.concatenate([np.stack([p[:-1, :2], p[1:, :2]], axis=1) for p in paths])

@@ -1,5 +1,6 @@
 """Everything that defines a run."""
 
+from pathlib import Path
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -13,7 +14,7 @@ from slipstream.transfer.settings import COPYING, TransferSettings
 from slipstream_sim.atari.settings import AtariSettings
 from slipstream_sim.mujoco.robots import ROBOTS
 from slipstream_sim.racing.conditions import GROUPS
-from slipstream_sim.racing.settings import RaceSettings, Strengths
+from slipstream_sim.racing.settings import RaceRules, RaceSettings, Strengths
 from slipstream_sim.settings import Settings
 from slipstream_sim.task import similarity
 
@@ -68,6 +69,11 @@ class EvaluationSettings(Settings):
     """Iterations between the evaluations that choose the best policy."""
     episodes: int = Field(20, ge=1, le=100_000)
     """Per evaluation."""
+    rules: Literal["lap", "race"] = "lap"
+    """`race` drives the episodes as laps of races, and the best policy is then the quickest."""
+    race: RaceRules = RaceRules()
+    frame_every: int = Field(1, ge=1)
+    """The policy acts on one observation in this many, and its action is held in between."""
     max_steps: int = Field(30_000, ge=1)
     """Where an episode is cut short if the environment never ends it."""
     observation_noise: float = Field(0.0, ge=0, le=1)
@@ -89,6 +95,8 @@ class Config(Settings):
     """For torch. `null` is one for vector observations, and up to eight for images."""
     checkpoint_s: float = Field(30.0, ge=0)
     """The longest time between checkpoints. Each evaluation makes one too."""
+    deepracer_logs: bool = False
+    """Also write DeepRacer's traces and metrics into the run folder."""
     env: EnvConfig = RaceConfig()
     network: NetworkSettings = NetworkSettings()
     algorithm: Algorithm = "ppo"
@@ -131,6 +139,22 @@ class Config(Settings):
                 f"{self.algorithm}.state_weight needs network.critic=state; set it to 0 otherwise"
             )
         return self
+
+    @model_validator(mode="after")
+    def _only_for_races(self) -> Self:
+        asked = {
+            "deepracer_logs": self.deepracer_logs,
+            "race rules": self.evaluation.rules == "race",
+        }
+        for what, wanted in asked.items():
+            if wanted and not isinstance(self.env, RaceConfig):
+                raise ValueError(f"{what} are for races, and this is {self.env.id}")
+        return self
+
+    @property
+    def reward_file(self) -> Path | None:
+        reward = getattr(self.env, "reward", None)
+        return Path(reward) if isinstance(reward, str) else None
 
     @property
     def learning(self) -> LearnerSettings:
@@ -176,4 +200,4 @@ class Config(Settings):
 def task_similarity(config: Config, other: Config) -> float | None:
     """The cosine of two rewards' weights, where both have them."""
     ours, theirs = (getattr(each.env, "reward", None) for each in (config, other))
-    return similarity(ours, theirs) if ours and theirs else None
+    return similarity(ours, theirs) if isinstance(ours, dict) and isinstance(theirs, dict) else None

@@ -3,14 +3,17 @@
 import copy
 import os
 import re
+import textwrap
 from collections.abc import Iterator, Mapping, Sequence
 from importlib import resources
 from pathlib import Path
 from typing import Any
 
+from slipstream import storage
 from slipstream.errors import InputError
-from slipstream.runs import yaml_files
+from slipstream.runs import reward_files, yaml_files
 from slipstream.runs.config import Config
+from slipstream_sim.racing.settings import is_reward_file
 from slipstream_sim.racing.tracks.files import is_track_file
 from slipstream_sim.settings import as_list, unknown
 
@@ -39,13 +42,18 @@ def parse_overrides(words: Sequence[str]) -> Values:
             raise InputError(f"expected key=value, got {word!r}")
         # A lone path is taken as it is, even where YAML would see a number or a comment in it.
         verbatim = key.partition(".")[::2] in _PATH_KEYS.items() and not text.startswith("[")
+        verbatim |= key == "env.reward" and is_reward_file(text)
         overrides[key] = text if verbatim else yaml_files.parse(text, word)
     return overrides
 
 
 def build_config(source: Source, overrides: Mapping[str, Any]) -> Config:
     preset, own = _read(source)
-    return _finish(_merge(preset, own), overrides)
+    return _vetted(_finish(_merge(preset, own), overrides), source, overrides)
+
+
+def names_reward(overrides: Mapping[str, Any]) -> bool:
+    return "env.reward" in overrides or "reward" in (overrides.get("env") or ())
 
 
 def with_overrides(config: Config, overrides: Mapping[str, Any]) -> Config:
@@ -60,15 +68,45 @@ def resumed_config(stored: Config, source: Source, overrides: Mapping[str, Any])
     before = stored.model_dump(mode="json")
     config = _finish(_merge(before, own), overrides)
     for key, was, now in _differences(before, config.model_dump(mode="json")):
-        if key not in _MAY_CHANGE_ON_RESUME:
+        mended = key == "env.reward" and is_reward_file(was) and is_reward_file(now)
+        if key not in _MAY_CHANGE_ON_RESUME and not mended:
             raise InputError(f"{key} cannot change on resume: the run has {was}, not {now}")
+    return _vetted(config, source, overrides, config.reward_file == stored.reward_file)
+
+
+def _vetted(
+    config: Config, source: Source, overrides: Mapping[str, Any], stored: bool = False
+) -> Config:
+    """Refuse a reward file that only a stored run asks for, unless the user has trained with it."""
+    if not isinstance(source, Mapping) and (path := Path(source).expanduser()).exists():
+        stored |= path.is_dir() or (
+            path.name == "config.yaml" and any(path.parent.glob("*.safetensors"))
+        )
+    if stored and not names_reward(overrides) and (reason := reward_files.objection(config)):
+        raise InputError(reason)
     return config
+
+
+def write_changes(path: Path, config: Config, preset: str, left_out: Sequence[str]) -> None:
+    """A YAML file of what `config` changes in a preset, under a list of what it lacks."""
+    values: Values = {"base": preset}
+    before = build_config(preset, {}).model_dump(mode="json")
+    for key, _, now in _differences(before, config.model_dump(mode="json")):
+        section, _, inner = key.partition(".")
+        values[section] = values.get(section, {}) | {inner: now} if inner else now
+    notes = [" ".join(filter(str.isprintable, note.split())) for note in left_out]
+    lines = (
+        textwrap.fill(note, 100, initial_indent="# - ", subsequent_indent="#   ") for note in notes
+    )
+    heading = "".join(f"{line}\n" for line in ["# Not carried over:", *lines]) if notes else ""
+    with storage.replacing(path) as partial:
+        partial.write_text(heading + yaml_files.dump(values), encoding="utf-8")
 
 
 def anchored_overrides(overrides: Mapping[str, Any], folder: Path) -> Values:
     """The same overrides, with their paths taken from `folder`."""
     anchored = _anchored(dict(overrides), folder)
-    for section, key in _PATH_KEYS.items():
+    for section, key in (*_PATH_KEYS.items(), ("env", "reward")):
         if (dotted := f"{section}.{key}") in overrides:
             anchored[dotted] = _anchored({section: {key: overrides[dotted]}}, folder)[section][key]
     return anchored
@@ -125,7 +163,7 @@ def _finish(values: Values, overrides: Mapping[str, Any]) -> Config:
 
 
 def _anchored(values: Values, folder: Path) -> Values:
-    """Make the paths of tracks and teachers absolute, so that a run works from any folder."""
+    """Make the paths of tracks, rewards and teachers absolute, so that a run works anywhere."""
 
     def anchor(item: Any, key: str) -> Any:
         if not isinstance(item, str | os.PathLike) or (
@@ -138,6 +176,8 @@ def _anchored(values: Values, folder: Path) -> Values:
         if isinstance(values.get(section), Mapping) and key in values[section]:
             items = [anchor(item, key) for item in as_list(values[section][key])]
             values[section] = {**values[section], key: items}
+    if isinstance(env := values.get("env"), Mapping) and is_reward_file(env.get("reward")):
+        values["env"] = {**env, "reward": anchor(env["reward"], "reward")}
     return values
 
 

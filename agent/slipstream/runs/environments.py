@@ -59,7 +59,7 @@ def open_envs(run: Config, count: int, render: bool = False) -> Envs:
 
 
 def describe_spaces(envs: Envs) -> tuple[dict[str, Input], Action]:
-    action = describe_action(envs.single_action_space, getattr(envs, "controls", None))
+    action = describe_action(envs.single_action_space, getattr(envs.unwrapped, "controls", None))
     return describe_inputs(envs.single_observation_space), action
 
 

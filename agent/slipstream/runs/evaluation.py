@@ -84,8 +84,9 @@ def play(
     envs, driver = card.envs, NoisyDriver(policy, settings, seed)
     while (left := settings.episodes - len(card.returns)) > 0:
         options = card.reset_options(seed, len(card.returns) / settings.episodes)
-        observation, _ = envs.reset(seed=seed + len(card.returns), options=options)
         running = np.arange(envs.num_envs) < left
+        options = options and options | {"counted": running}
+        observation, _ = envs.reset(seed=seed + len(card.returns), options=options)
         returns = np.zeros(envs.num_envs)
         for _ in range(settings.max_steps):
             between_steps()

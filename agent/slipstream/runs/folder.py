@@ -9,9 +9,11 @@ from pathlib import Path
 import filelock
 
 from slipstream import storage
+from slipstream.deepracer import archive
 from slipstream.errors import InputError
-from slipstream.runs import yaml_files
+from slipstream.runs import reward_files, yaml_files
 from slipstream.runs.config import Config
+from slipstream_sim.racing.settings import is_reward_file
 
 _LOCK = ".lock"
 
@@ -27,6 +29,8 @@ class RunFolder:
         self.last_policy = self.path / "last.safetensors"
         self.best_evaluation = self.path / "evaluation.safetensors"
         self.checkpoint = self.path / "checkpoint.safetensors"
+        self.reward_function = self.path / "reward_function.py"
+        self.reward_log = self.path / "reward.log"
         self.report = self.path / "report.html"
 
     @classmethod
@@ -40,14 +44,23 @@ class RunFolder:
             problem = "has no config.yaml" if self.path.is_dir() else "is not a folder"
             raise InputError(f"{self.path} is not a run: it {problem}")
         values = yaml_files.read_mapping(self.config)
+        if isinstance(env := values.get("env"), dict) and is_reward_file(env.get("reward")):
+            env["reward"] = str((self.path / env["reward"]).resolve())
         try:
             return Config.parse(values)
         except InputError as error:
             raise InputError(f"{self.config}: {error}") from None
 
     def write_config(self, config: Config) -> None:
+        """The run keeps its own copy of a reward file, since people go on editing theirs."""
+        values = config.model_dump(mode="json")
+        if config.reward_file:
+            reward_files.trust(source := config.reward_file.read_bytes())
+            with storage.replacing(self.reward_function) as partial:
+                partial.write_bytes(source)
+            values["env"]["reward"] = self.reward_function.name
         with storage.replacing(self.config) as partial:
-            partial.write_text(yaml_files.dump(config.model_dump(mode="json")), encoding="utf-8")
+            partial.write_text(yaml_files.dump(values), encoding="utf-8")
 
     def require_empty(self) -> None:
         if self.config.exists():
@@ -78,10 +91,10 @@ def locked(folder: Path) -> Iterator[None]:
 
 
 def find_policy(source: str | os.PathLike[str]) -> Path:
-    """A policy file itself, or a run's best policy, or its last if none was evaluated yet."""
+    """A policy file itself, a run's best policy or else its last, or a DeepRacer model."""
     run = RunFolder(source)
-    for path in (run.path, run.best_policy, run.last_policy):
-        if path.is_file():
+    for path in (run.path, run.best_policy, run.last_policy, archive.find_graph(run.path)):
+        if path and path.is_file():
             return path
     problem = "holds no saved policy" if run.path.is_dir() else "does not exist"
     raise InputError(f"{run.path} {problem}")

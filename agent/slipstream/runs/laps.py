@@ -16,12 +16,18 @@ PATH_FIELDS = ("x", "y", "heading", "speed", "progress")
 _RECORDED_TRACKS = 4
 
 
+def median_s(steps: list[int]) -> float | None:
+    return round(float(np.median(steps)) * STEP_S, 3) if steps else None
+
+
 class LapCard(Scorecard):
     """Also records the first round's paths, and what its first car saw."""
 
     def __init__(self, envs: Envs) -> None:
         super().__init__(envs)
-        self._race = cast(RaceVectorEnv, envs).race
+        self._race = cast(RaceVectorEnv, envs.unwrapped).race
+        self._least_mps = CLEAN_AMONG_OBJECTS_MPS if self._race.scene.objects else CLEAN_MPS
+        self._filming = True
         self._laps: list[dict[str, Any]] = []
         self._latest = self._race.cars.copy()
         self._statuses = np.full(envs.num_envs, "", object)
@@ -40,18 +46,18 @@ class LapCard(Scorecard):
         self._statuses[running] = info["status"][running]
         if not self._laps:
             self._paths.append(np.column_stack([info[name] for name in PATH_FIELDS]))
-            if running[0] and len(self._frames) < FILMED_STEPS:
+            if running[0] and self._filming and len(self._frames) < FILMED_STEPS:
                 self._frames.append(observation["camera"][0].copy())
                 self._objects.append(self._race.object_poses()[0])
 
     def close_round(self, returns: Floats) -> None:
         super().close_round(returns)
-        least = CLEAN_AMONG_OBJECTS_MPS if self._race.scene.objects else CLEAN_MPS
         for car, status, _ in zip(self._latest, self._statuses, returns, strict=False):
             speed = float(car["travelled"] / (car["steps"] * STEP_S))
             lap = {"track": int(car["track"]), "steps": int(car["steps"]), "status": status}
             self._laps.append(
-                lap | {"speed": speed, "clean": status == "lap_complete" and speed >= least}
+                lap
+                | {"speed": speed, "clean": status == "lap_complete" and speed >= self._least_mps}
             )
 
     def summary(self) -> dict[str, Any]:
@@ -59,7 +65,7 @@ class LapCard(Scorecard):
         return super().summary() | {
             "completion_rate": len(clean_steps) / len(self._laps),
             "crash_rate": self._share("crashed"),
-            "lap_time_s": round(float(np.median(clean_steps)) * STEP_S, 3) if clean_steps else None,
+            "lap_time_s": median_s(clean_steps),
         }
 
     def rank(self) -> list[float]:

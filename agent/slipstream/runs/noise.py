@@ -17,8 +17,13 @@ class NoisyDriver:
     def __init__(self, policy: Policy, settings: EvaluationSettings, seed: int) -> None:
         self._policy, self._settings = policy, settings
         self._rng = np.random.default_rng(seed)
+        self._held: list[NDArray[Any]] = []
 
     def act(self, observation: Any) -> NDArray[Any]:
+        self._held = self._held or [self._choose(observation)] * self._settings.frame_every
+        return self._held.pop()
+
+    def _choose(self, observation: Any) -> NDArray[Any]:
         if self._settings.observation_noise:
             given = flatten(observation)
             observation = {name: self._see(name, given[name]) for name in self._policy.spec.inputs}

@@ -13,6 +13,7 @@ from slipstream import storage
 from slipstream.algorithms.dqn import DQN
 from slipstream.algorithms.ppo import PPO
 from slipstream.algorithms.rollout import Collector
+from slipstream.deepracer.logs import TrainingLogs
 from slipstream.errors import InputError, SimulatorError
 from slipstream.policy.policy import Policy
 from slipstream.runs import resources
@@ -21,6 +22,7 @@ from slipstream.runs.config import Config, RaceConfig
 from slipstream.runs.environments import Envs, open_envs, policy_spec
 from slipstream.runs.examiner import Examiner
 from slipstream.runs.folder import RunFolder, locked
+from slipstream.runs.importing import describe_for_deepracer
 from slipstream.runs.interrupts import deferred_interrupts
 from slipstream.runs.logbook import Logbook
 from slipstream.runs.remote import Remote
@@ -28,6 +30,8 @@ from slipstream.runs.restarts import with_restarts
 from slipstream.runs.teachers import load_teachers, similarities
 from slipstream.transfer.methods import METHODS
 from slipstream.transfer.scratch import Size
+from slipstream_sim.racing.tracer import Tracer
+from slipstream_sim.racing.vector_env import RaceVectorEnv
 
 type Row = dict[str, Any]
 """One iteration's line of `metrics.csv`."""
@@ -83,6 +87,7 @@ class Trainer:
         self._envs: dict[str, Envs] = {}
         self._collectors: dict[str, Collector] = {}
         self._sizes: dict[str, Size | None] = {}
+        self._logs = TrainingLogs(folder.path) if config.deepracer_logs else None
         # The twin has the same spaces, so a bad teacher is refused before a simulator starts.
         with closing(open_envs(config.in_twin(), 1)) as envs:
             self._spec = policy_spec(envs, config)
@@ -111,6 +116,8 @@ class Trainer:
         self.progress = Progress(**stored["progress"])
         self._learner.restore(stored["learner"])
         self._method.restore(stored["method"])
+        if self._logs:
+            self._logs.restore(stored["deepracer_logs"])
         for name, snapshot in stored["collectors"].items():
             self._open_collector(name, stored["sizes"][name]).restore(snapshot)
 
@@ -118,6 +125,8 @@ class Trainer:
         """Train until the config's steps are done, or until told to stop; then save."""
         progress = self.progress
         self._folder.write_config(self.config)
+        if self._logs:
+            describe_for_deepracer(self._folder.path, self.config)
         with closing(Logbook(self._folder, progress.iteration, progress.steps)) as logbook:
             try:
                 while progress.steps < self.config.steps:
@@ -132,6 +141,8 @@ class Trainer:
             except SimulatorError as error:
                 self._save()
                 raise SimulatorError(f"{error}. Saved in {self._folder.path}") from None
+            finally:
+                self._write_printing()
             self._save()
 
     def _iterate_and_log(self, logbook: Logbook) -> Row:
@@ -196,6 +207,8 @@ class Trainer:
         between_steps = self._heed_stop if self.config.external else lambda: None
         card = self._examiner.examine(self.policy, between_steps)
         summary = card.summary()
+        if self._logs:
+            self._logs.add_evaluation(self._examiner.traces)
         if card.rank() > progress.best_rank:
             progress.best_rank = card.rank()
             before = self._method.features_before()
@@ -212,16 +225,28 @@ class Trainer:
             "sizes": self._sizes,
             "collectors": {name: each.snapshot() for name, each in self._collectors.items()},
         }
+        if self._logs:
+            self._logs.flush()
+            checkpoint["deepracer_logs"] = self._logs.snapshot()
         storage.save(self._folder.checkpoint, "checkpoint", checkpoint)
         self.policy.save(self._folder.last_policy)
+        self._write_printing()
         self._saved_at = time.perf_counter()
+
+    def _write_printing(self) -> None:
+        envs = self._envs["student"].unwrapped
+        if isinstance(envs, RaceVectorEnv) and (printed := envs.race.printed):
+            self._folder.reward_log.write_text(printed, encoding="utf-8", errors="replace")
 
     def _open_envs(self, name: str, count: int) -> Envs:
         if self.config.external:
             # Each rollout starts new episodes there, so all can share one set of servers.
             name, count = "student", self.config.env_count
         if name not in self._envs:
-            self._envs[name] = self._stack.enter_context(closing(open_envs(self.config, count)))
+            envs = self._stack.enter_context(closing(open_envs(self.config, count)))
+            self._envs[name] = (
+                Tracer(envs, self._logs.add) if self._logs and name == "student" else envs
+            )
         return self._envs[name]
 
     def _open_collector(self, name: str, size: Size | None = None) -> Collector:

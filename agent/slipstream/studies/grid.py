@@ -14,6 +14,7 @@ from slipstream.runs import config_sources
 from slipstream.runs.config import Config
 from slipstream.runs.folder import RunFolder, find_policy
 from slipstream.studies.settings import Study
+from slipstream_sim.racing.reward_function import compile_file
 from slipstream_sim.racing.tracks.files import is_track_file
 from slipstream_sim.racing.tracks.track import Track
 
@@ -25,6 +26,8 @@ _AT_RANDOM = {
     "evaluation.action_noise": 1,
     "evaluation.episodes": 30,
 }
+_UNLESS_SET = {"threads": 1, "evaluation.rules": "lap"}
+"""A study compares returns, and a race's resets would hide a poor policy's."""
 _TEACHER = "teacher."
 _NO_BEARING = {"name", "device", "threads", "checkpoint_s"}
 
@@ -140,7 +143,7 @@ def _chance(study: Study, task: str) -> Job:
 def _config(study: Study, who: str, *layers: Mapping[str, Any]) -> Config:
     # Later layers must also come later in the order of the keys, where they can replace a section.
     overrides: dict[str, Any] = {}
-    for layer in ({"threads": 1}, study.settings, *layers):
+    for layer in (_UNLESS_SET, study.settings, *layers):
         overrides = {key: value for key, value in overrides.items() if key not in layer} | {**layer}
     try:
         config = config_sources.build_config(study.config, overrides)
@@ -157,6 +160,9 @@ def _digest(config: Config, teachers: list[str]) -> str:
         values["env"]["track"] = [
             _track_checksum(each) if is_track_file(each) else each for each in tracks
         ]
+    if file := config.reward_file:
+        compile_file(file)
+        values["env"]["reward"] = _checksum(file.read_bytes())
     return _checksum(json.dumps(values, sort_keys=True).encode())
 
 

@@ -4,6 +4,8 @@ import copy
 import math
 from typing import NamedTuple
 
+import torch
+
 from slipstream.algorithms.learner import in_chunks
 from slipstream.algorithms.losses import Part
 from slipstream.algorithms.ppo import PPO
@@ -17,7 +19,9 @@ from slipstream.transfer.scratch import Lesson, Scratch, numbered
 _SHARES = (0.5, 0.0)
 """Of a teacher's preferences. The student gets the least that does as well as all of them."""
 _LEAST_STD = 0.15
-"""As a share of the student's own. A finished teacher explores too little for a new task."""
+"""As a share of the student's own. A finished teacher explores too little for a new task, and a
+taught student whose actions grow narrower than this starts to unlearn.
+"""
 _CRITIC_ITERATIONS = 8
 _CRITIC_STEPS, _LEAST_ROUNDS, _MOST_ROUNDS = 190, 3, 8
 """In each of those iterations: gradient steps to aim at, in rounds within these bounds."""
@@ -51,6 +55,8 @@ class Auto(Scratch):
     def lesson(self, iteration: int) -> Lesson:
         learner = self.learner
         trials = [] if self.memory else self._audition()
+        if self.memory["taught"]:
+            self._soften(learner.policy, 1.0)
         rollout = self.student_drives()
         if self.memory["taught"] and iteration <= _CRITIC_ITERATIONS:
             # A novice critic would steer a capable actor astray.
@@ -132,7 +138,10 @@ class Auto(Scratch):
         return settings.passes * math.ceil(rollout.rewards.size / settings.minibatch)
 
     def _softened(self, teacher: int, share: float) -> Policy:
-        least_std = _LEAST_STD * self.learner.policy.spec.network.initial_std
-        policy = copy.deepcopy(self.teachers[teacher])
-        policy.head.soften(share, math.log(least_std))
+        self._soften(policy := copy.deepcopy(self.teachers[teacher]), share)
         return policy
+
+    @torch.no_grad()
+    def _soften(self, policy: Policy, share: float) -> None:
+        least_std = _LEAST_STD * self.learner.policy.spec.network.initial_std
+        policy.head.soften(share, math.log(least_std))

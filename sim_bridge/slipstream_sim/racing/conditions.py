@@ -1,5 +1,6 @@
 """What can differ between two episodes: the look of the world, the camera and the handling."""
 
+import math
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -17,6 +18,12 @@ class Variation(NamedTuple):
     low: float
     high: float
 
+    @property
+    def limits(self) -> tuple[float, float]:
+        """What a user may hold it at: as far again beyond each end, but no less than half."""
+        span = self.high - self.low
+        return max(self.low - span, self.low / 2 if self.low >= 0 else -math.inf), self.high + span
+
 
 # Surfaces are grey levels. The nominal look is DeepRacer's re:Invent 2018 world; the ranges
 # reach to a printed indoor track, with its mid-grey cloth, pale field and low barriers.
@@ -29,6 +36,8 @@ VARIATIONS = {
     "exposure": Variation("brightness", 1.0, 0.6, 1.15),
     "texture": Variation("texture", 0, 0, 22),
     "glare": Variation("glare", 0, 0, 70),
+    "sheen": Variation("lighting", 0, 0, 200),
+    "shadow": Variation("lighting", 0, 0, 0.6),
     "wall": Variation("clutter", 61, 25, 200),
     "sky": Variation("clutter", 170, 30, 230),
     "clutter": Variation("clutter", 0, 0, 110),
@@ -54,11 +63,14 @@ CONDITIONS = np.dtype([(name, np.float64) for name in (*VARIATIONS, "seed")])
 class ConditionSampler:
     """Draws conditions. A group's strength, from 0 to 1, scales its departures from nominal."""
 
-    def __init__(self, strengths: Mapping[str, float]) -> None:
+    def __init__(self, strengths: Mapping[str, float], held: Mapping[str, float] = {}) -> None:
         groups, nominal, low, high = zip(*VARIATIONS.values(), strict=True)
         strength = np.array([strengths.get(group, 0.0) for group in groups])
         self._low = np.append(nominal + strength * np.subtract(low, nominal), 0)
         self._span = np.append(strength * np.subtract(high, low), 2**31)
+        for column, name in enumerate(VARIATIONS):
+            if name in held:
+                self._low[column], self._span[column] = held[name], 0
 
     def draw(self, rng: np.random.Generator, count: int) -> NDArray[Any]:
         values = self._low + self._span * rng.random((count, len(self._low)))

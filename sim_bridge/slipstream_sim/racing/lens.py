@@ -1,4 +1,4 @@
-"""What sensors do to a perfect view: blur, glare, exposure and noise."""
+"""What sensors do to a perfect view: lighting, blur, glare, exposure and noise."""
 
 import math
 
@@ -17,6 +17,7 @@ type Canvas = NDArray[np.float32]
 
 GRAIN_SCALE = 32
 _FIRST_GLARE_DRAW, _FIRST_GRAIN_DRAW, _FIRST_LIDAR_DRAW = 50, 1000, 2**24
+_FIRST_LIGHTING_DRAW = 2**28
 
 
 def make_grain() -> NDArray[np.int8]:
@@ -43,21 +44,50 @@ def _blur(picture: Canvas, strength: float) -> None:
 
 
 @kernel
-def _add_glare(picture: Canvas, yaw: float, look: Record) -> None:
-    """Add a bright patch that crosses the picture as the car turns."""
-    bearing = 2 * yaw + 2 * math.pi * uniform(look.seed, _FIRST_GLARE_DRAW)
-    centre_x = np.float32(WIDTH * (0.5 + 0.7 * math.sin(bearing)))
-    centre_y = HEIGHT * uniform(look.seed, _FIRST_GLARE_DRAW + 1)
-    spread_x = np.float32(15 + 60 * uniform(look.seed, _FIRST_GLARE_DRAW + 2))
-    spread_y = 15 + 60 * uniform(look.seed, _FIRST_GLARE_DRAW + 3)
+def _brighten(picture: Canvas, peak: float, centre: complex, spread: complex) -> None:
+    """Add a patch. Its centre and spread are across, and then down."""
+    centre_x, spread_x = np.float32(centre.real), np.float32(spread.real)
     profile = np.empty(WIDTH, np.float32)
     for column in range(WIDTH):
         falloff = np.float32(1) + ((np.float32(np.int32(column)) - centre_x) / spread_x) ** 2
         profile[column] = np.float32(1) / (falloff * falloff)
     for row in range(HEIGHT):
-        strength = np.float32(look.glare / (1 + ((row - centre_y) / spread_y) ** 2) ** 2)
+        strength = np.float32(peak / (1 + ((row - centre.imag) / spread.imag) ** 2) ** 2)
         for column in range(WIDTH):
             picture[row * WIDTH + column] += strength * profile[column]
+
+
+@kernel
+def _pair(look: Record, draw: int, width: float, height: float) -> complex:
+    return complex(width * uniform(look.seed, draw), height * uniform(look.seed, draw + 1))
+
+
+@kernel
+def _add_glare(picture: Canvas, yaw: float, look: Record) -> None:
+    """A bright patch that crosses the picture as the car turns."""
+    place = _pair(look, _FIRST_GLARE_DRAW, 2 * math.pi, HEIGHT)
+    centre = complex(WIDTH * (0.5 + 0.7 * math.sin(2 * yaw + place.real)), place.imag)
+    _brighten(picture, look.glare, centre, 15 + 15j + _pair(look, _FIRST_GLARE_DRAW + 2, 60, 60))
+
+
+@kernel
+def _add_sheen(picture: Canvas, draw: int, look: Record) -> None:
+    """A lamp's tall, narrow reflection in the floor."""
+    centre = -20 + 50j + _pair(look, draw, WIDTH + 40, 60)
+    _brighten(picture, look.sheen, centre, 8 + 30j + _pair(look, draw + 2, 25, 50))
+
+
+@kernel
+def _add_shadow(picture: Canvas, draw: int, look: Record) -> None:
+    """A band with two slanted ends, as a person or a barrier throws on the floor."""
+    corner = -WIDTH / 2 + 25j + _pair(look, draw, 1.5 * WIDTH, 80)
+    size, slants = 30 + 6j + _pair(look, draw + 2, 130, 45), _pair(look, draw + 4, 8, 8) - 4 - 4j
+    light, top = np.float32(1 - look.shadow), int(corner.imag)
+    for row in range(top, min(top + int(size.imag), HEIGHT)):
+        first = int(corner.real + slants.real * (row - top))
+        stop = int(corner.real + size.real + slants.imag * (row - top))
+        for column in range(max(first, 0), min(stop, WIDTH)):
+            picture[row * WIDTH + column] *= light
 
 
 @kernel
@@ -70,6 +100,11 @@ def develop(
     look: Record,
 ) -> None:
     """Write the picture's grey levels. `shot` numbers the pictures of an episode."""
+    lighting = _FIRST_LIGHTING_DRAW + 10 * shot
+    if look.shadow > 0:
+        _add_shadow(picture, lighting, look)
+    if look.sheen > 0:
+        _add_sheen(picture, lighting + 6, look)
     if look.blur > 0:
         _blur(picture, look.blur)
     if look.glare > 0:

@@ -1,23 +1,26 @@
 """A batch of races above any simulator. Both gymnasium environments are thin views of it."""
 
+from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from gymnasium import spaces
 from numpy.typing import ArrayLike, NDArray
 
-from slipstream_sim.arrays import Arrays, Flags, Floats, Ints, fill_fields, split_fields
+from slipstream_sim.arrays import Arrays, Flags, Floats, Ints, Records, fill_fields, split_fields
 from slipstream_sim.errors import InputError
-from slipstream_sim.racing import car, critic_state, rules
+from slipstream_sim.racing import car, critic_state, params, rules
 from slipstream_sim.racing.actions import Actions
-from slipstream_sim.racing.conditions import ConditionSampler
+from slipstream_sim.racing.conditions import CONDITIONS, ConditionSampler
 from slipstream_sim.racing.courses import pack
+from slipstream_sim.racing.reward_function import RewardFunction
 from slipstream_sim.racing.rewards import FEATURES
 from slipstream_sim.racing.scene import BOT, Scene
 from slipstream_sim.racing.settings import RaceSettings
 from slipstream_sim.racing.simulator import open_simulator
 from slipstream_sim.racing.traffic import Traffic
-from slipstream_sim.racing.vehicle import CAMERA, LIDAR
+from slipstream_sim.racing.vehicle import CAMERA, LIDAR, STEP_S
 from slipstream_sim.task import Task
 
 INFO_FIELDS = (
@@ -39,8 +42,15 @@ class Race:
         """Of the cars that were last driven or placed, as in `Readings`."""
         self._courses = pack(self.tracks)
         self._traffic = Traffic(settings, self._courses, cars)
-        self._task = Task(FEATURES, settings.reward)
-        self._conditions = ConditionSampler(settings.randomize)
+        self._conditions = ConditionSampler(settings.randomize, settings.conditions)
+        self._reward: Task[Records] | RewardFunction
+        if isinstance(settings.reward, str):
+            maker = params.ParamsMaker(self.tracks, self._traffic.speed if settings.bots else None)
+            self._reward = RewardFunction(Path(settings.reward).expanduser(), cars, maker)
+        else:
+            self._reward = Task(FEATURES, settings.reward)
+        self._ticks = 0
+        self._drawn = np.zeros(cars, CONDITIONS)
         self._everyone = np.arange(cars)
 
         statuses = np.arange(len(car.STATUSES))
@@ -48,7 +58,7 @@ class Race:
         self._truncates = np.isin(statuses, truncating)
         self._terminates = (statuses > car.IN_PROGRESS) & ~self._truncates
 
-        self.observation_space = _observation_space(self.scene)
+        self.observation_space = observation_space(settings.sensors)
         self._simulator = open_simulator(settings, self.scene)
 
     def spread(
@@ -77,17 +87,40 @@ class Race:
 
         arcs, lanes = self._traffic.lay_out(rng, chosen, tracks, arcs)
         poses = rules.line_up(*self._courses, cars, chosen, arcs, lanes)
-        objects = self._traffic.poses(chosen, tracks)
-        conditions = self._conditions.draw(rng, len(chosen))
-        motion, sensors = self._simulator.place(chosen, tracks, poses, objects, conditions)
-        self._judge(chosen, motion, objects)
+        if isinstance(self._reward, RewardFunction):
+            self._reward.begin_episodes(chosen)
+        self._drawn[chosen] = self._conditions.draw(rng, len(chosen))
+        return self._place(chosen, poses)
+
+    def put_back(self, chosen: Ints, held_s: Floats) -> Arrays:
+        """Stand the chosen cars on the road again, in the same lap, once they have been held."""
+        cars = self.cars
+        arcs, lanes = self._traffic.make_room(chosen, cars[chosen], held_s)
+        before = cars[chosen]
+        poses = rules.line_up(*self._courses, cars, chosen, arcs % self._wraps(chosen), lanes)
+        cars["travelled"][chosen] = before["travelled"] + arcs - before["arc"]
+        cars["lap_length"][chosen] = before["lap_length"]
+        sensors = self._place(chosen, poses)
+        cars["steps"][chosen] = before["steps"]
         return sensors
 
     def step(self, actions: ArrayLike) -> tuple[Arrays, Floats, dict[str, Floats]]:
         """Drive every car for one control period: sensors, reward and the reward's terms."""
-        return self.drive(self.actions.commands(actions, len(self.cars))), *self._task.score(
-            self.cars
-        )
+        commands = self.actions.commands(actions, len(self.cars))
+        if isinstance(self._reward, Task):
+            return self.drive(commands), *self._reward.score(self.cars)
+        racing = np.flatnonzero(self.cars["status"] <= car.IN_PROGRESS)
+        sensors = self.drive(commands)
+        self._ticks += 1
+        traffic = self._traffic.objects, self.object_poses()
+        table = params.tabulate(*self._courses, self.cars, *traffic, self._ticks * STEP_S)
+        rewards = self._reward.score(table, racing)
+        return sensors, rewards, {"function": rewards.copy()}
+
+    @property
+    def printed(self) -> str:
+        """The end of what a reward function has printed."""
+        return str(self._reward.printed) if isinstance(self._reward, RewardFunction) else ""
 
     def drive(self, commands: Floats) -> Arrays:
         """Like `step`, by N×2 steering (degrees) and speed (m/s), and without a reward."""
@@ -98,9 +131,8 @@ class Race:
         self._judge(self._everyone, motion, objects)
         return sensors
 
-    def begin_next_lap(self) -> None:
-        """Let the cars that have just finished a lap drive on into another."""
-        finished = self.cars["status"] == car.LAP_COMPLETE
+    def begin_next_lap(self, finished: Flags) -> None:
+        """Let these cars, which have just finished a lap, drive on into another."""
         self.cars["travelled"][finished] -= self.cars["lap_length"][finished]
         self.cars["steps"][finished], self.cars["status"][finished] = 0, car.IN_PROGRESS
 
@@ -116,12 +148,15 @@ class Race:
         return critic_state.describe(*self._courses, self.cars, self._traffic.objects)
 
     def snapshot(self) -> dict[str, Any]:
-        return {
+        ours = {
             "courses": split_fields(self._courses.table),
             "cars": split_fields(self.cars),
             "objects": split_fields(self._traffic.objects),
             "simulator": self._simulator.snapshot(),
         }
+        if isinstance(self._reward, RewardFunction):
+            return ours | {"reward": self._reward.snapshot(), "ticks": self._ticks}
+        return ours
 
     def restore(self, snapshot: dict[str, Any]) -> None:
         now, then = self._courses.table, snapshot["courses"]
@@ -132,9 +167,24 @@ class Race:
         fill_fields(self.cars, snapshot["cars"])
         fill_fields(self._traffic.objects, snapshot["objects"])
         self._simulator.restore(snapshot["simulator"])
+        if isinstance(self._reward, RewardFunction):
+            self._ticks = snapshot["ticks"]
+            self._reward.restore(snapshot["reward"])
 
     def close(self) -> None:
         self._simulator.close()
+
+    def _wraps(self, chosen: Ints) -> Floats:
+        """The arc length at which each car's track starts again."""
+        courses = self._courses.table[self.cars["track"][chosen]]
+        return np.where(courses["closed"], courses["length"], np.inf)
+
+    def _place(self, chosen: Ints, poses: Floats) -> Arrays:
+        tracks = self.cars["track"][chosen]
+        objects = self._traffic.poses(chosen, tracks)
+        motion, sensors = self._simulator.place(chosen, tracks, poses, objects, self._drawn[chosen])
+        self._judge(chosen, motion, objects)
+        return sensors
 
     def _judge(self, chosen: Ints, motion: Floats, objects: Floats) -> None:
         prop, self.motion = self.scene.prop, motion
@@ -150,11 +200,10 @@ class Race:
         )
 
 
-def _observation_space(scene: Scene) -> spaces.Dict:
-    space = spaces.Dict(
-        camera=spaces.Box(0, 255, (CAMERA.height, CAMERA.width, scene.cameras), np.uint8)
-    )
-    if scene.lidar:
+def observation_space(sensors: Sequence[str]) -> spaces.Dict:
+    cameras = 1 + ("stereo" in sensors)
+    space = spaces.Dict(camera=spaces.Box(0, 255, (CAMERA.height, CAMERA.width, cameras), np.uint8))
+    if "lidar" in sensors:
         space["lidar"] = spaces.Box(
             LIDAR.min_range_m, LIDAR.max_range_m, (LIDAR.beams,), np.float32
         )

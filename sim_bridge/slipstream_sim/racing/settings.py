@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
-from slipstream_sim.racing.conditions import GROUPS
+from slipstream_sim.racing.conditions import GROUPS, VARIATIONS
 from slipstream_sim.racing.rewards import FEATURES, TASKS
 from slipstream_sim.racing.vehicle import VEHICLE
 from slipstream_sim.settings import Settings, as_list, unknown
@@ -20,6 +20,10 @@ Speed = Annotated[float, Field(ge=0)]
 Strengths = dict[str, Annotated[float, Field(ge=0, le=1)]]
 
 
+def is_reward_file(value: object) -> bool:
+    return isinstance(value, str | os.PathLike) and str(value).lower().endswith(".py")
+
+
 class ContinuousActions(Settings):
     steering_deg: tuple[Steering, Steering] = (-30.0, 30.0)
     """What actions −1 and 1 steer."""
@@ -32,6 +36,17 @@ class ContinuousActions(Settings):
         if bounds[0] >= bounds[1]:
             raise ValueError(f"the low end must come first, got {list(bounds)}")
         return bounds
+
+
+class RaceRules(Settings):
+    laps: int = Field(3, ge=1, le=1000)
+    """Of a race, with no stop between them."""
+    off_track_penalty_s: float = Field(2.0, ge=0)
+    """Also for driving the wrong way, or standing still."""
+    crash_penalty_s: float = Field(5.0, ge=0)
+    """For hitting a box or a bot."""
+    max_resets: int = Field(15, ge=0, le=10_000)
+    """A car that needs more retires."""
 
 
 class RaceSettings(Settings):
@@ -57,8 +72,8 @@ class RaceSettings(Settings):
         _PAPER_ACTIONS
     )
     """A table of `[steering_deg, speed_mps]`, or `continuous`, or continuous ranges."""
-    reward: Annotated[dict[str, float], Field(min_length=1)] = TASKS["centre_line"]
-    """Weights by feature, or the name of a ready-made task."""
+    reward: Annotated[dict[str, float], Field(min_length=1)] | str = TASKS["centre_line"]
+    """Weights by feature, the name of a ready-made task, or a DeepRacer reward function's file."""
     boxes: int = Field(0, ge=0, le=MAX_OBJECTS)
     """Static obstacles."""
     box_layout: Literal["random", "even"] = "random"
@@ -71,6 +86,8 @@ class RaceSettings(Settings):
     """Whether each bot changes lane every 3 to 5 s."""
     randomize: Strengths = {}
     """`true`, `false`, one strength from 0 to 1, or a strength per group."""
+    conditions: dict[str, float] = {}
+    """Values that hold in every episode, in place of nominal or randomised ones."""
     lap_truncates: bool = False
     """Report a finished lap as truncated, not terminated, so that a learner values driving on."""
 
@@ -104,9 +121,11 @@ class RaceSettings(Settings):
     @field_validator("reward", mode="before")
     @classmethod
     def _known_features(cls, value: Any) -> Any:
+        if is_reward_file(value):
+            return os.fspath(value)
         if isinstance(value, str):
             if value not in TASKS:
-                raise ValueError(unknown("task", value, TASKS))
+                raise ValueError(unknown("task", value, [*TASKS, "a .py file"]))
             return TASKS[value]
         for name in value if isinstance(value, dict) else ():
             if name not in FEATURES:
@@ -122,6 +141,16 @@ class RaceSettings(Settings):
             if name not in GROUPS:
                 raise ValueError(unknown("group", name, GROUPS))
         return value
+
+    @field_validator("conditions")
+    @classmethod
+    def _known_conditions(cls, given: dict[str, float]) -> dict[str, float]:
+        for name, value in given.items():
+            if name not in VARIATIONS:
+                raise ValueError(unknown("condition", name, VARIATIONS))
+            if not (limits := VARIATIONS[name].limits)[0] <= value <= limits[1]:
+                raise ValueError(f"{name} must be from {limits[0]:g} to {limits[1]:g}, got {value}")
+        return given
 
     @model_validator(mode="after")
     def _one_kind_of_object(self) -> Self:

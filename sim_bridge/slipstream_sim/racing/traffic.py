@@ -11,7 +11,7 @@ from slipstream_sim.noise import uniform
 from slipstream_sim.racing.courses import Courses
 from slipstream_sim.racing.settings import RaceSettings
 from slipstream_sim.racing.tracks.geometry import pose_at
-from slipstream_sim.racing.vehicle import STEP_S
+from slipstream_sim.racing.vehicle import STEP_S, VEHICLE
 
 _GAP_M, _LEAST_GAP_M = 2.0, 1.0
 _RUN_UP_M = 1.0
@@ -77,6 +77,20 @@ class Traffic:
         objects["seed"] = rng.integers(2**31, size=shape)
         self.objects[cars] = objects
         return starts, lanes
+
+    def make_room(self, chosen: Ints, cars: Records, held_s: Floats) -> tuple[Floats, Floats]:
+        """The arc and lane where each car goes on after a mishap. Bots drive while it is held."""
+        courses = self._courses.table[cars["track"]]
+        arcs, lanes = cars["arc"] - VEHICLE.nose_m, np.where(cars["offset"] > 0, 1.0, -1.0)
+        if self.count:
+            self.objects["arc"][chosen] += self.speed * held_s[:, None]
+            objects, half = self.objects[chosen], courses["length"][:, None] / 2
+            gaps = (objects["arc"] - arcs[:, None] + half) % (2 * half) - half
+            nearest = np.arange(len(cars)), np.abs(gaps - _RUN_UP_M / 4).argmin(axis=1)
+            near = np.abs(gaps[nearest] - _RUN_UP_M / 4) < 0.75 * _RUN_UP_M
+            arcs = np.where(near, arcs + gaps[nearest] - _RUN_UP_M, arcs)
+            lanes = np.where(near, -objects["target_lane"][nearest], lanes)
+        return np.where(courses["closed"], arcs, arcs.clip(min=0)), lanes
 
     def advance(self) -> None:
         if self.speed > 0:

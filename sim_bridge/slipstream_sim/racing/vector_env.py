@@ -7,7 +7,7 @@ from gymnasium.error import ResetNeeded
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from slipstream_sim.arrays import Arrays, Flags, Floats
+from slipstream_sim.arrays import Arrays, Flags, Floats, Ints
 from slipstream_sim.errors import InputError
 from slipstream_sim.racing.car import STATUSES
 from slipstream_sim.racing.env import METADATA
@@ -76,6 +76,13 @@ class RaceVectorEnv(VectorEnv[Any, Any, Any]):
             self._restart(ended)
             info = self._info(terms) | final
         return dict(self._sensors), rewards, terminated, truncated, info
+
+    def put_back(self, chosen: Ints, held_s: Floats) -> Arrays:
+        """As `Race.put_back`, and return every car's observation."""
+        self._sensors = {name: reading.copy() for name, reading in self._sensors.items()}
+        for name, reading in self.race.put_back(chosen, held_s).items():
+            self._sensors[name][chosen] = reading
+        return dict(self._sensors)
 
     def render(self) -> Any:
         from slipstream_sim.racing.picture import draw_race

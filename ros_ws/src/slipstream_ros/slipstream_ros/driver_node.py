@@ -10,21 +10,17 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from geometry_msgs.msg import TwistStamped
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.qos import qos_profile_sensor_data
 
 from slipstream_ros import sensors, topics
+from slipstream_ros.actuation import Actuation
 from slipstream_ros.matching import Matcher
-from slipstream_ros.session import parameter, running
+from slipstream_ros.session import SetupError, number, parameter, running
 
 _WATCH_S = 0.02
 _STOP_EVERY_S = 0.066
-
-
-class PolicyError(Exception):
-    """The policy cannot be driven with."""
 
 
 def open_policy(path: Path) -> Any:
@@ -38,7 +34,7 @@ def open_policy(path: Path) -> Any:
             path.read_bytes(), options, providers=["CPUExecutionProvider"]
         )
     except Exception as error:  # onnxruntime's errors share no other base.
-        raise PolicyError(f"policy {path} is not a readable ONNX file: {error}") from None
+        raise SetupError(f"policy {path} is not a readable ONNX file: {error}") from None
 
 
 class Driver:
@@ -46,19 +42,19 @@ class Driver:
 
     def __init__(self, node: Node, policy: Any) -> None:
         self._node, self._policy = node, policy
-        self._wheelbase_m = parameter(node, "wheelbase_m", 0.164, "Turns steering into yaw rate")
-        self._stale_s = parameter(node, "stale_s", 0.14, "Stop after this long without input")
+        self._stale_s = number(node, "stale_s", 0.14, "Stop after this long without input")
+        compressed = parameter(node, "compressed", False, "Take each image_raw/compressed instead")
         sync_s = parameter(node, "sync_s", 0.02, "How far a stamp may be from the camera's")
         self._tolerance_ns = round(sync_s * 1e9)
 
         shapes = {each.name: each.shape for each in policy.get_inputs()}
         if "camera" not in shapes or shapes.keys() - {"camera", "lidar"}:
-            raise PolicyError(f"the policy takes {', '.join(shapes)}, so it is not a racing policy")
-        self._topics = sensors.sensor_topics(shapes["camera"][-1], "lidar" in shapes)
+            raise SetupError(f"the policy takes {', '.join(shapes)}, so it is not a racing policy")
+        self._topics = sensors.sensor_topics(shapes["camera"][-1], "lidar" in shapes, compressed)
         self._matcher = Matcher(list(self._topics))
         self._answered_ns = 0
         self._stop_at = time.monotonic() + self._stale_s
-        self._drive = node.create_publisher(TwistStamped, "drive", topics.STREAM)
+        self._actuation = Actuation(node)
         for topic, kind in self._topics.items():
             node.create_subscription(
                 kind, topic, partial(self._receive, topic), qos_profile_sensor_data
@@ -74,8 +70,11 @@ class Driver:
         self._stop_at = time.monotonic() + _STOP_EVERY_S
 
     def _receive(self, topic: str, message: Any) -> None:
+        # A DeepRacer's camera leaves its stamps empty.
+        if not topics.from_stamp(message.header.stamp):
+            message.header.stamp = self._node.get_clock().now().to_msg()
         self._matcher.add(topic, message)
-        for stamp_ns in self._matcher.stamps("camera/image_raw"):
+        for stamp_ns in self._matcher.stamps(next(iter(self._topics))):
             if stamp_ns == self._answered_ns:
                 return
             if len(messages := self._matcher.at(stamp_ns, self._tolerance_ns)) == len(self._topics):
@@ -100,16 +99,14 @@ class Driver:
         self._node.get_logger().warning(f"Stopped: {reason}", throttle_duration_sec=5)
 
     def _send(self, steering_deg: float, speed_mps: float) -> None:
-        self._drive.publish(
-            topics.to_drive(self._answered_ns, steering_deg, speed_mps, self._wheelbase_m)
-        )
+        self._actuation.send(self._answered_ns, steering_deg, speed_mps)
 
 
 def main() -> None:
-    with running("driver", (PolicyError,)) as node:
+    with running("driver", (SetupError,)) as node:
         name = parameter(node, "policy", "", "An ONNX file from `slipstream export`")
         if not name:
-            raise PolicyError("set the parameter policy to an ONNX file from `slipstream export`")
+            raise SetupError("set the parameter policy to an ONNX file from `slipstream export`")
         path = Path(name).expanduser()
         if parameter(node, "wait_for_policy", False, "Wait for a trainer to write the file"):
             while not path.exists():

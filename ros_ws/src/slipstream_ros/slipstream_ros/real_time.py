@@ -91,4 +91,4 @@ class RealTime:
         self._laps.publish(String(data=json.dumps(lap)))
         self._log.info(f"Lap {self.laps}: {lap['time_s']:.2f} s")
         self._lap_steps, self._from_rest = 0, False
-        self._race.begin_next_lap()
+        self._race.begin_next_lap(np.array([True]))

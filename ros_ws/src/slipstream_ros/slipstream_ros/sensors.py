@@ -7,7 +7,7 @@ from typing import Any
 import cv2
 import numpy as np
 from numpy.typing import NDArray
-from sensor_msgs.msg import Image, LaserScan
+from sensor_msgs.msg import CompressedImage, Image, LaserScan
 
 from slipstream_ros.topics import CAMERAS
 
@@ -24,17 +24,32 @@ _BEAMS = np.radians(np.linspace(-150, 150, 64))
 _RANGE_M = (0.15, 1.0)
 
 
-def sensor_topics(cameras: int, lidar: bool) -> dict[str, Any]:
+def sensor_topics(cameras: int, lidar: bool, compressed: bool = False) -> dict[str, Any]:
     """Each topic's type, the main camera first."""
-    images = {f"{name}/image_raw": Image for name in CAMERAS[:cameras]}
+    ending, kind = ("/compressed", CompressedImage) if compressed else ("", Image)
+    images = {f"{name}/image_raw{ending}": kind for name in CAMERAS[:cameras]}
     return images | ({"scan": LaserScan} if lidar else {})
 
 
 def observation(messages: Mapping[str, Any]) -> dict[str, NDArray[Any]]:
     """A batch of one, from the messages of `sensor_topics`."""
-    frames = [_grey(message) for topic, message in messages.items() if topic.endswith("image_raw")]
+    frames = [_frame(message) for topic, message in messages.items() if "image_raw" in topic]
     seen = {"camera": np.stack(frames, axis=-1)[None]}
     return seen | ({"lidar": _ranges(messages["scan"])[None]} if "scan" in messages else {})
+
+
+def _frame(image: Image | CompressedImage) -> NDArray[Any]:
+    grey = _decoded(image) if isinstance(image, CompressedImage) else _grey(image)
+    if grey.shape[::-1] == _FRAME_SIZE:
+        return grey
+    return cv2.resize(grey, _FRAME_SIZE, interpolation=cv2.INTER_AREA)
+
+
+def _decoded(image: CompressedImage) -> NDArray[Any]:
+    content = np.frombuffer(image.data, np.uint8)
+    if not len(content) or (grey := cv2.imdecode(content, cv2.IMREAD_GRAYSCALE)) is None:
+        raise ValueError(f"a compressed image ({image.format}) cannot be decoded")
+    return grey
 
 
 def _grey(image: Image) -> NDArray[Any]:
@@ -50,8 +65,6 @@ def _grey(image: Image) -> NDArray[Any]:
     grey: NDArray[Any] = rows[:, : image.width * channels]
     if conversion is not None:
         grey = cv2.cvtColor(grey.reshape(image.height, image.width, channels), conversion)
-    if (image.width, image.height) != _FRAME_SIZE:
-        grey = cv2.resize(grey, _FRAME_SIZE, interpolation=cv2.INTER_AREA)
     return grey
 
 

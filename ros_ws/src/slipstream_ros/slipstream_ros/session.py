@@ -19,6 +19,10 @@ RANGE_VARIABLE = "SLIPSTREAM_DISCOVERY_RANGE"
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 
+class SetupError(Exception):
+    """A node's parameters or files cannot be worked with."""
+
+
 def open_context(arguments: list[str]) -> Context:
     """A context that discovers nodes on this machine only, unless the user widens that.
 
@@ -55,6 +59,14 @@ def parameter(node: Node, name: str, default: Any, description: str) -> Any:
     """Declare and read a start-up parameter. Launch files guess types, so any type is taken."""
     descriptor = ParameterDescriptor(description=description, read_only=True, dynamic_typing=True)
     return node.declare_parameter(name, default, descriptor).value
+
+
+def number(node: Node, name: str, default: float, description: str, least: float = 0.0) -> float:
+    """A parameter that must be above `least`."""
+    value = parameter(node, name, default, description)
+    if isinstance(value, bool) or not isinstance(value, int | float) or not value > least:
+        raise SetupError(f"{name} must be a number above {least:g}, got {value!r}")
+    return float(value)
 
 
 def _on_stop(handler: Callable[..., None] | signal.Handlers) -> None:

@@ -23,8 +23,8 @@ class Track:
     `rows` is N×6, as in DeepRacer's files: x and y of the centre line, then of each border.
     """
 
-    def __init__(self, rows: ArrayLike, name: str = "track") -> None:
-        self.name = name
+    def __init__(self, rows: ArrayLike, name: str = "track", is_reversed: bool = False) -> None:
+        self.name, self.is_reversed = name, is_reversed
         table = np.array(rows, dtype=np.float64)
         _check_rows(table)
         self.closed = is_loop(table[:, :2])
@@ -84,7 +84,7 @@ class Track:
 
     def reversed(self) -> "Track":
         """The same road, driven the other way."""
-        return Track(self.rows[::-1], f"{self.name} reversed")
+        return Track(self.rows[::-1], f"{self.name} reversed", not self.is_reversed)
 
     def project(self, xy: ArrayLike) -> tuple[Floats, Floats]:
         """Arc length and signed offset (left is positive) of N×2 points."""

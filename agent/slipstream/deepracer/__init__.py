@@ -1,0 +1,1 @@
+"""AWS DeepRacer's file formats: metadata, frozen graphs, model archives and logs."""
