@@ -27,7 +27,7 @@ gazebo: .gazebo/.conda
 
 ros: .ros/.base .gazebo/.conda
 
-.venv/.base: PACKAGES := '.[atari,mujoco]'
+.venv/.base: PACKAGES := '.[atari,mujoco,ray]'
 .ros/.base: PACKAGES := '.[ros]' --group ros-test
 .venv/.base .ros/.base: pyproject.toml constraints.txt
 	$(PYTHON) -m venv $(@D)

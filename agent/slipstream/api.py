@@ -5,11 +5,12 @@ torch takes seconds to import, so each function first checks all that it can wit
 
 import os
 from collections.abc import Callable, Mapping
-from contextlib import closing
+from contextlib import AbstractContextManager, closing, nullcontext
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from slipstream.cluster.connection import connected
 from slipstream.errors import InputError, SimulatorError, TrainingError
 from slipstream.runs import config_sources, reward_files
 from slipstream.runs.config import Config, RaceConfig
@@ -53,6 +54,7 @@ def train(
     resume: bool = False,
     watch: Watcher | None = None,
     remote: Remote | None = None,
+    ray: str | None = None,
     **settings: Any,
 ) -> Path:
     """Train a policy, write the report, and return the run folder.
@@ -61,7 +63,7 @@ def train(
     such as `"env.track"`, and top-level keys such as `seed` also work as keyword arguments.
     `watch` is called with the config and each iteration's metrics; returning `False` saves and
     stops the run. So does Ctrl-C, which then raises `KeyboardInterrupt`. `remote` lets another
-    thread pause, save or stop it.
+    thread pause, save or stop it. `ray` is the address of a cluster to drive the rollouts.
     """
     from slipstream.runs.preflight import check_inputs
 
@@ -77,15 +79,21 @@ def train(
         folder.require_empty()
     check_inputs(resolved)
 
-    from slipstream.runs.trainer import train_in
+    with _cluster(ray):
+        from slipstream.runs.collectors import Collectors
+        from slipstream.runs.trainer import train_in
 
-    progress = train_in(
-        folder,
-        resolved,
-        resume,
-        remote or Remote(),
-        lambda row: watch(resolved, row) if watch else None,
-    )
+        if ray:
+            from slipstream.cluster.workers import RayCollectors
+
+        progress = train_in(
+            folder,
+            resolved,
+            resume,
+            remote or Remote(),
+            lambda row: watch(resolved, row) if watch else None,
+            RayCollectors if ray else Collectors,
+        )
     if progress.iteration:
         report(folder.path)
     return folder.path
@@ -96,6 +104,7 @@ def study(
     overrides: Mapping[str, Any] | None = None,
     *,
     out: Location | None = None,
+    ray: str | None = None,
     watch: Callable[["Outcome"], None] = lambda outcome: None,
     **settings: Any,
 ) -> Path:
@@ -103,12 +112,14 @@ def study(
 
     Whatever `out` already holds is resumed. If a cell fails, the others still run, and
     `TrainingError` is raised once the report is written. `watch` hears of each run's end.
+    `ray` is the address of a cluster to train on.
     """
     from slipstream.runs.preflight import check_tracks
     from slipstream.studies.folder import StudyFolder
     from slipstream.studies.grid import cells_in_order, lay_out
     from slipstream.studies.schedule import run_jobs
     from slipstream.studies.settings import read_study
+    from slipstream.studies.worker import LocalPool
 
     plan = read_study(source, {**(overrides or {}), **settings})
     in_place = not isinstance(source, Mapping) and StudyFolder(source).study.exists()
@@ -118,11 +129,15 @@ def study(
     for row in rows:
         check_tracks(next(iter(row.cells.values()))[0].config)
 
-    with locked(folder.path):
+    with _cluster(ray), locked(folder.path):
         folder.write_study(plan)
         finished = folder.finished(plan)
         cells = [job for job in cells_in_order(rows) if job.digest not in finished]
-        failures = run_jobs(cells, folder, plan.workers, watch)
+        if ray:
+            from slipstream.cluster.cells import RayPool
+
+        with closing(RayPool(plan.workers) if ray else LocalPool(plan.workers)) as pool:
+            failures = run_jobs(cells, folder, pool, watch)
 
         from slipstream.studies.report import report_study
 
@@ -336,3 +351,7 @@ def report(*runs: Location, out: Location | None = None) -> Path:
     path = check_output(out or default, (".html", ".htm"))
     write_report(stored, path)
     return path
+
+
+def _cluster(address: str | None) -> AbstractContextManager[None]:
+    return connected(address) if address else nullcontext()

@@ -3,9 +3,9 @@
 import math
 import time
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Protocol
 
 import numpy as np
 import torch
@@ -44,6 +44,20 @@ class Rollout:
     """The mean per step of each of `info["reward_terms"]`."""
     simulation_s: float
     inference_s: float
+
+
+class Experience(Protocol):
+    """What a transfer method asks of a `Collector`."""
+
+    def rewind(self) -> None: ...
+
+    def collect(
+        self,
+        actor: Policy,
+        enough_episodes: int | None = None,
+        guide: Policy | None = None,
+        guided_steps: int = 0,
+    ) -> Rollout: ...
 
 
 class Collector:
@@ -207,6 +221,39 @@ class Collector:
             fresh = {STATE: np.where(ended[:, None], fresh[STATE], self._latest[STATE])}
         self._latest = self._read(observation, fresh)
         return episodes
+
+
+def side_by_side(rollouts: Sequence[Rollout], device: torch.device) -> Rollout:
+    """Rollouts of equal length as one, as if their environments had been stepped together."""
+    first, widths = rollouts[0], [each.rewards.shape[1] for each in rollouts]
+
+    def by_step(parts: Iterable[Tensor]) -> Tensor:
+        steps = [torch.unflatten(part, 0, (len(first.rewards), -1)) for part in parts]
+        return torch.cat(steps, dim=1).flatten(0, 1).to(device)
+
+    cut_steps = np.concatenate([each.cut.nonzero()[0] for each in rollouts])
+    order = torch.from_numpy(cut_steps.argsort(kind="stable"))
+    flags = ("ages", "rewards", "terminated", "ended", "cut")
+    slowest = max(rollouts, key=lambda each: each.simulation_s + each.inference_s)
+    return replace(
+        slowest,
+        observations={
+            name: by_step(each.observations[name] for each in rollouts)
+            for name in first.observations
+        },
+        actions=by_step(each.actions for each in rollouts),
+        distributions=by_step(each.distributions for each in rollouts),
+        after_cuts={
+            name: torch.cat([each.after_cuts[name] for each in rollouts])[order].to(device)
+            for name in first.after_cuts
+        },
+        episodes=[episode for each in rollouts for episode in each.episodes],
+        reward_terms={
+            name: float(np.average([each.reward_terms[name] for each in rollouts], weights=widths))
+            for name in first.reward_terms
+        },
+        **{name: np.hstack([getattr(each, name) for each in rollouts]) for name in flags},  # type: ignore[arg-type]
+    )
 
 
 def tensors(arrays: Arrays, device: torch.device) -> dict[str, Tensor]:

@@ -27,6 +27,10 @@ Overrides = Annotated[
     typer.Argument(metavar="[KEY=VALUE]...", help="Settings, such as seed=1 env.track=oval."),
 ]
 
+Ray = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="A Ray cluster to use: HOST:PORT or auto.")
+]
+
 
 @contextmanager
 def _one_line_errors() -> Iterator[None]:
@@ -59,6 +63,7 @@ def train(
     overrides: Overrides = None,
     out: Annotated[Path | None, typer.Option(help="The run folder. [default: runs/NAME]")] = None,
     resume: Annotated[bool, typer.Option("--resume", help="Carry on a stopped run.")] = False,
+    ray: Ray = None,
 ) -> None:
     """Train a policy. Ctrl-C saves and stops."""
     from slipstream.cli.display import LiveProgress, show_run
@@ -67,7 +72,9 @@ def train(
     with _one_line_errors():
         settings = parse_overrides(overrides or [])
         with LiveProgress() as progress:
-            run = slipstream.train(config, settings, out=out, resume=resume, watch=progress.show)
+            run = slipstream.train(
+                config, settings, out=out, resume=resume, ray=ray, watch=progress.show
+            )
         show_run(run)
 
 
@@ -149,6 +156,7 @@ def study(
     ],
     overrides: Overrides = None,
     out: Annotated[Path | None, typer.Option(help="[default: runs/NAME-study]")] = None,
+    ray: Ray = None,
 ) -> None:
     """Compare transfer methods over teachers and seeds. Run it again to carry on."""
     from slipstream.cli.display import show_outcome, show_study
@@ -156,7 +164,7 @@ def study(
 
     with _one_line_errors():
         settings = parse_overrides(overrides or [])
-        show_study(slipstream.study(source, settings, out=out, watch=show_outcome))
+        show_study(slipstream.study(source, settings, out=out, ray=ray, watch=show_outcome))
 
 
 @app.command()

@@ -42,5 +42,5 @@ def similarities(config: Config) -> dict[str, float | None]:
     return {
         numbered("similarity", teacher): task_similarity(config, run.read_config())
         for teacher, run in enumerate(runs)
-        if run.checkpoint.exists() and run.config.exists()
+        if run.metrics.exists() and run.config.exists()
     }

@@ -4,7 +4,6 @@ import time
 from collections.abc import Callable
 from contextlib import ExitStack, closing
 from dataclasses import asdict, dataclass, field
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,14 +11,14 @@ import numpy as np
 from slipstream import storage
 from slipstream.algorithms.dqn import DQN
 from slipstream.algorithms.ppo import PPO
-from slipstream.algorithms.rollout import Collector
 from slipstream.deepracer.logs import TrainingLogs
 from slipstream.errors import InputError, SimulatorError
 from slipstream.policy.policy import Policy
 from slipstream.runs import resources
 from slipstream.runs.best import drawn_features, keep_as_best
-from slipstream.runs.config import Config, RaceConfig
-from slipstream.runs.environments import Envs, open_envs, policy_spec
+from slipstream.runs.collectors import Collectors
+from slipstream.runs.config import Config
+from slipstream.runs.environments import open_envs, policy_spec
 from slipstream.runs.examiner import Examiner
 from slipstream.runs.folder import RunFolder, locked
 from slipstream.runs.importing import describe_for_deepracer
@@ -29,15 +28,11 @@ from slipstream.runs.remote import Remote
 from slipstream.runs.restarts import with_restarts
 from slipstream.runs.teachers import load_teachers, similarities
 from slipstream.transfer.methods import METHODS
-from slipstream.transfer.scratch import Size
-from slipstream_sim.racing.tracer import Tracer
-from slipstream_sim.racing.vector_env import RaceVectorEnv
 
 type Row = dict[str, Any]
 """One iteration's line of `metrics.csv`."""
 
 _RECENT_EPISODES = 20
-_RACE_EPISODE_FIELDS = ("status", "progress", "track", "x", "y")
 
 
 @dataclass
@@ -59,10 +54,11 @@ def train_in(
     resume: bool,
     remote: Remote,
     watch: Callable[[Row], bool | None] = lambda row: None,
+    collectors: type[Collectors] = Collectors,
 ) -> Progress:
     """Start or resume a run. Ctrl-C saves it, and then raises `KeyboardInterrupt`."""
     with ExitStack() as stack:
-        trainer = Trainer(config, folder, remote, stack)
+        trainer = Trainer(config, folder, remote, stack, collectors)
         stack.enter_context(locked(folder.path))
         if not resume:
             folder.require_empty()  # Another command may have got there while we were starting.
@@ -80,13 +76,17 @@ def train_in(
 class Trainer:
     """Checks and builds everything in its constructor, and writes nothing until `run`."""
 
-    def __init__(self, config: Config, folder: RunFolder, remote: Remote, stack: ExitStack) -> None:
+    def __init__(
+        self,
+        config: Config,
+        folder: RunFolder,
+        remote: Remote,
+        stack: ExitStack,
+        collectors: type[Collectors],
+    ) -> None:
         """Environments that the trainer opens are closed by `stack`."""
-        self.config, self.progress, self._stack = config, Progress(), stack
+        self.config, self.progress = config, Progress()
         self._folder, self._remote, self._saved_at = folder, remote, time.perf_counter()
-        self._envs: dict[str, Envs] = {}
-        self._collectors: dict[str, Collector] = {}
-        self._sizes: dict[str, Size | None] = {}
         self._logs = TrainingLogs(folder.path) if config.deepracer_logs else None
         # The twin has the same spaces, so a bad teacher is refused before a simulator starts.
         with closing(open_envs(config.in_twin(), 1)) as envs:
@@ -105,11 +105,12 @@ class Trainer:
             if config.algorithm == "dqn"
             else PPO(self.policy, config.ppo, seed)
         )
-        self._method = method(self._learner, self._open_collector, teachers, config.transfer)
-        self._open_envs("student", config.env_count)
-        self._examiner = stack.enter_context(
-            closing(Examiner(config.for_evaluation(), "validation"))
-        )
+        self._collectors = collectors(config, self._spec, self._heed_remote, self._logs)
+        stack.callback(self._collectors.close)
+        self._method = method(self._learner, self._collectors.open, teachers, config.transfer)
+        self._collectors.prepare()
+        examined = self._collectors.for_evaluation()
+        self._examiner = stack.enter_context(closing(Examiner(examined, "validation")))
 
     def restore(self) -> None:
         stored = storage.load(self._folder.checkpoint, "checkpoint")
@@ -118,8 +119,7 @@ class Trainer:
         self._method.restore(stored["method"])
         if self._logs:
             self._logs.restore(stored["deepracer_logs"])
-        for name, snapshot in stored["collectors"].items():
-            self._open_collector(name, stored["sizes"][name]).restore(snapshot)
+        self._collectors.restore(stored)
 
     def run(self, watch: Callable[[Row], bool | None]) -> None:
         """Train until the config's steps are done, or until told to stop; then save."""
@@ -222,8 +222,7 @@ class Trainer:
             "progress": asdict(self.progress),
             "learner": self._learner.snapshot(),
             "method": self._method.snapshot(),
-            "sizes": self._sizes,
-            "collectors": {name: each.snapshot() for name, each in self._collectors.items()},
+            **self._collectors.snapshot(),
         }
         if self._logs:
             self._logs.flush()
@@ -234,33 +233,5 @@ class Trainer:
         self._saved_at = time.perf_counter()
 
     def _write_printing(self) -> None:
-        envs = self._envs["student"].unwrapped
-        if isinstance(envs, RaceVectorEnv) and (printed := envs.race.printed):
+        if printed := self._collectors.printed():
             self._folder.reward_log.write_text(printed, encoding="utf-8", errors="replace")
-
-    def _open_envs(self, name: str, count: int) -> Envs:
-        if self.config.external:
-            # Each rollout starts new episodes there, so all can share one set of servers.
-            name, count = "student", self.config.env_count
-        if name not in self._envs:
-            envs = self._stack.enter_context(closing(open_envs(self.config, count)))
-            self._envs[name] = (
-                Tracer(envs, self._logs.add) if self._logs and name == "student" else envs
-            )
-        return self._envs[name]
-
-    def _open_collector(self, name: str, size: Size | None = None) -> Collector:
-        if name not in self._collectors:
-            config, augmented = self.config, self.config.augmentation.kind != "none"
-            count, steps = size or (config.env_count, config.learning.rollout_steps)
-            self._collectors[name] = Collector(
-                self._open_envs(name, min(count, config.env_count)),
-                self._spec,
-                steps,
-                config.seed_for(name),
-                _RACE_EPISODE_FIELDS if isinstance(config.env, RaceConfig) else (),
-                self._heed_remote if config.external else None,
-                partial(config.augmentation.apply, self._spec.inputs) if augmented else None,
-            )
-            self._sizes[name] = size
-        return self._collectors[name]

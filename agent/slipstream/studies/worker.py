@@ -1,4 +1,4 @@
-"""A process that trains one job after another, so that a crash costs only the one in hand."""
+"""Processes that each train one job after another, so that a crash costs only that job."""
 
 import contextlib
 import os
@@ -7,7 +7,7 @@ import sys
 import threading
 import traceback
 from multiprocessing import Pipe
-from multiprocessing.connection import Connection
+from multiprocessing.connection import Connection, wait
 from pathlib import Path
 
 from slipstream.errors import InputError, SimulatorError, TrainingError
@@ -57,9 +57,53 @@ class Worker:
         self._process.wait()
 
 
-def _serve(connection: Connection) -> None:
+class LocalPool:
+    """Workers on this machine, by default one for each core."""
+
+    def __init__(self, workers: int | None) -> None:
+        self._size = workers or len(os.sched_getaffinity(0))
+        self._busy: dict[Worker, Job] = {}
+        self._idle: list[Worker] = []
+
+    def has_room(self) -> bool:
+        return len(self._busy) < self._size
+
+    def start(self, job: Job, run: Path, curves: Path | None) -> None:
+        self._busy[worker := self._idle.pop() if self._idle else Worker()] = job
+        worker.start(job, run, curves)
+
+    def next_outcome(self) -> tuple[Job, str | None]:
+        answered = wait([each.connection for each in self._busy])
+        worker = next(each for each in self._busy if each.connection in answered)
+        problem, job = worker.outcome(), self._busy.pop(worker)
+        if worker.alive:
+            self._idle.append(worker)
+        else:
+            worker.dismiss()
+        return job, problem
+
+    def close(self) -> None:
+        for worker in [*self._busy, *self._idle]:
+            worker.dismiss()
+        for worker in [*self._busy, *self._idle]:
+            worker.wait()
+
+
+def attempt(job: Job, run: Path, curves: Path | None, remote: Remote) -> str | None:
+    """Train the job in this process. Return why it failed, if it did."""
     from slipstream.studies.cell import train_job
 
+    try:
+        train_job(job, run, curves, remote)
+    except (InputError, SimulatorError, TrainingError, OSError) as error:
+        return str(error)
+    except Exception as error:  # A user's environment can raise anything.
+        traceback.print_exc()
+        return repr(error)
+    return None
+
+
+def _serve(connection: Connection) -> None:
     remote = Remote()
 
     def stop_with_the_study() -> None:
@@ -70,15 +114,7 @@ def _serve(connection: Connection) -> None:
     with contextlib.suppress(EOFError, ConnectionError):
         while True:
             job, run, curves = connection.recv()
-            try:
-                train_job(job, run, curves, remote)
-            except (InputError, SimulatorError, TrainingError, OSError) as error:
-                connection.send(str(error))
-            except Exception as error:  # A user's environment can raise anything.
-                traceback.print_exc()
-                connection.send(repr(error))
-            else:
-                connection.send(None)
+            connection.send(attempt(job, run, curves, remote))
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ from torch import Tensor
 
 from slipstream.algorithms.learner import Learner
 from slipstream.algorithms.losses import Part
-from slipstream.algorithms.rollout import Collector, Rollout
+from slipstream.algorithms.rollout import Experience, Rollout
 from slipstream.policy.policy import Policy
 from slipstream.transfer.settings import TransferSettings
 
@@ -16,7 +16,7 @@ type Size = tuple[int, int]
 
 
 class CollectorOpener(Protocol):
-    def __call__(self, name: str, size: Size | None = None) -> Collector:
+    def __call__(self, name: str, size: Size | None = None) -> Experience:
         """The environments kept under a name, started if need be. By default, as the student's."""
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from slipstream_sim.arrays import Floats, Records
 from slipstream_sim.racing.car import CRASHED, OFF_TRACK, REVERSED
-from slipstream_sim.racing.vehicle import STEP_S, VEHICLE
+from slipstream_sim.racing.vehicle import GRAVITY, STEP_S, VEHICLE
 
 Feature = Callable[[Records], Floats]
 FEATURES: dict[str, Feature] = {}
@@ -71,6 +71,12 @@ def smooth_steering(cars: Records) -> Floats:
     """Minus the change in commanded steering; −1 from lock to lock."""
     change: Floats = np.abs(cars["steering"] - cars["previous_steering"])
     return change / (-2 * VEHICLE.max_steering_deg)
+
+
+@feature
+def straightness(cars: Records) -> Floats:
+    """Minus the square of the share of the grip that turning takes. Weaving costs as corners do."""
+    return -np.square(cars["speed"] * cars["yaw_rate"] / (VEHICLE.grip_g * GRAVITY))
 
 
 @feature

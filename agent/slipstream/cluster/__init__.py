@@ -1,0 +1,1 @@
+"""Many machines, through Ray. None of them needs to share a disk."""
