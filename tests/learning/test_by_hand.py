@@ -40,7 +40,7 @@ def forward(now, before, actions, advantages):
     drove = torch.tensor([before] * count).log()
     taken = drove[range(count), actions]
     seen = [torch.zeros(count, 1)]
-    batch = losses.Batch(seen, [], [], actions, drove, taken, torch.tensor(advantages), None)
+    batch = losses.Batch(seen, [], [], actions, drove, taken, torch.tensor(advantages), None, None)
     return losses.Forward(constant_policy(now), batch)
 
 

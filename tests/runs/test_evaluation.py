@@ -15,7 +15,7 @@ class RoadFollower:
         self.race = envs.race
 
     def act(self, observation):
-        return follow_the_road({"critic_state": self.race.critic_state()})
+        return follow_the_road(self.race.for_learners())
 
 
 def laps_at(speed, episodes=5, cars=3):

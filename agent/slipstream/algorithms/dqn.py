@@ -104,6 +104,7 @@ class DQN(Learner):
             log_probs=unused,
             advantages=unused,
             returns=returns,
+            advice=unused,
         )
 
     def _best_values(self, compact: Observations) -> list[Tensor]:

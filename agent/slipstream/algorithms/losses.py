@@ -23,6 +23,8 @@ class Batch(NamedTuple):
     log_probs: Tensor
     advantages: Tensor
     returns: Tensor
+    advice: Tensor
+    """The actions that the environment recommended, if it did."""
 
     def columns(self) -> list[Tensor]:
         return [*self.inputs, *self.states, *self.targets, *self[3:]]
@@ -104,6 +106,10 @@ def penalised_surrogate(forward: Forward, weight: float) -> Tensor:
 
 def entropy(forward: Forward) -> Tensor:
     return forward.policy.head.cross_entropy(forward.distribution, forward.distribution).mean()
+
+
+def imitation(forward: Forward) -> Tensor:
+    return -forward.policy.head.log_prob(forward.distribution, forward.batch.advice).mean()
 
 
 def value_error(forward: Forward) -> Tensor:

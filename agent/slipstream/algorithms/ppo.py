@@ -14,6 +14,7 @@ from slipstream.algorithms.losses import Batch, Loss, Objective, Part
 from slipstream.algorithms.rollout import Rollout
 from slipstream.algorithms.settings import PPOSettings
 from slipstream.policy.policy import Policy
+from slipstream.policy.spec import ADVICE
 
 _RESCALINGS = 3
 """Each moves a new critic's outputs too. A few find the returns' level, and many diverge."""
@@ -33,6 +34,8 @@ class PPO(Learner):
             "value_loss": (settings.value_weight, losses.value_error),
             "entropy": (-settings.entropy_weight, losses.entropy),
         }
+        if settings.advice_weight:
+            objective["advice_loss"] = (settings.advice_weight, losses.imitation)
         super().__init__(policy, settings, seed, objective)
 
     @torch.no_grad()
@@ -79,6 +82,7 @@ class PPO(Learner):
             log_probs=policy.head.log_prob(rollout.distributions, rollout.actions),
             advantages=flat(advantages.ravel()),
             returns=flat((advantages + values).ravel()),
+            advice=rollout.observations.get(ADVICE, rollout.actions),
         )
 
     def fit_critic(self, rollout: Rollout, rounds: int) -> None:

@@ -14,7 +14,7 @@ from torch import Tensor
 
 from slipstream.errors import InputError, TrainingError
 from slipstream.policy.policy import Observations, Policy
-from slipstream.policy.spec import STATE, PolicySpec, flatten
+from slipstream.policy.spec import ADVICE, STATE, PolicySpec, flatten
 from slipstream_sim.arrays import Arrays, Flags, Floats, Ints
 
 type Episode = dict[str, Any]
@@ -72,6 +72,7 @@ class Collector:
         episode_fields: Sequence[str] = (),
         between_steps: Callable[[], None] | None = None,
         augment: Callable[[Arrays, np.random.Generator], Arrays] | None = None,
+        advised: bool = False,
     ) -> None:
         """With `between_steps`, every rollout starts new episodes. That function may then raise,
         the environment may fail, and others may use its simulator, with no harm to the next one.
@@ -82,8 +83,10 @@ class Collector:
         self.env = env
         self._shape = (math.ceil(steps / env.num_envs), env.num_envs)
         self._dtypes: dict[str, str] = {name: each.dtype for name, each in spec.inputs.items()}
-        if spec.state_size:
-            self._dtypes[STATE] = "float32"
+        self._from_info = {STATE: "float32"} if spec.state_size else {}
+        if advised:
+            self._from_info[ADVICE] = "int64" if spec.action.choices else "float32"
+        self._dtypes |= self._from_info
         self._episode_fields = episode_fields
         self._seed = seed
         self.rewind()
@@ -198,7 +201,7 @@ class Collector:
         self._generator.set_state(torch.tensor(snapshot["generator"]))
 
     def _read(self, observation: Any, info: Mapping[str, Any]) -> Arrays:
-        given = flatten(observation) | {STATE: info.get(STATE)}
+        given = flatten(observation) | {name: info[name] for name in self._from_info}
         arrays = {name: np.asarray(given[name], dtype) for name, dtype in self._dtypes.items()}
         for name, array in arrays.items():
             if array.dtype.kind == "f":
@@ -216,9 +219,11 @@ class Collector:
         ]
         self._returns[ended], self._lengths[ended] = 0, 0
         observation, fresh = self.env.reset(options={"reset_mask": ended.copy()})
-        if STATE in self._dtypes:
-            # After a partial reset, `info` need only cover the environments that were reset.
-            fresh = {STATE: np.where(ended[:, None], fresh[STATE], self._latest[STATE])}
+        # After a partial reset, `info` need only cover the environments that were reset.
+        fresh = {
+            name: np.where(ended, fresh[name].T, self._latest[name].T).T.copy()
+            for name in self._from_info
+        }
         self._latest = self._read(observation, fresh)
         return episodes
 

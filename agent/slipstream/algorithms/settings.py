@@ -50,6 +50,8 @@ class PPOSettings(LearnerSettings):
     """ε."""
     entropy_weight: float = Field(1e-4, ge=0)
     """Of the bonus for uncertain actions."""
+    advice_weight: float = Field(0.0, ge=0)
+    """Of imitating the environment's `info["advice"]`."""
     value_weight: float = Field(0.5, ge=0)
     """Of the critic's squared error, in standardised returns."""
 

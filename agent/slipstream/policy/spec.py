@@ -15,6 +15,8 @@ type Algorithm = Literal["ppo", "dqn"]
 
 STATE = "critic_state"
 """The key of `info`, and of a rollout's observations, that holds the simulator's state."""
+ADVICE = "advice"
+"""The same for an action that the environment recommends."""
 _LONE_INPUT = "observation"
 _SMALLEST_IMAGE = 16
 _UNBOUNDED = 1e30

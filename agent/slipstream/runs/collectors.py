@@ -73,6 +73,7 @@ class Collectors:
                 _RACE_EPISODE_FIELDS if isinstance(config.env, RaceConfig) else (),
                 self._between_steps if config.external else None,
                 partial(config.augmentation.apply, self.spec.inputs) if augmented else None,
+                advised=config.advised,
             )
             self._sizes[name] = size
         return self._collectors[name]

@@ -152,6 +152,10 @@ class Config(Settings):
         return self
 
     @property
+    def advised(self) -> bool:
+        return self.algorithm == "ppo" and self.ppo.advice_weight > 0
+
+    @property
     def reward_file(self) -> Path | None:
         reward = getattr(self.env, "reward", None)
         return Path(reward) if isinstance(reward, str) else None
@@ -188,7 +192,9 @@ class Config(Settings):
             return self
         # A count that suits the twin would be as many servers in Gazebo.
         count = self.env.count if self.external else None
-        env = self.env.model_copy(update={"randomize": {}, "gui": False, "count": count})
+        env = self.env.model_copy(
+            update={"randomize": {}, "gui": False, "count": count, "pilot": False}
+        )
         return self.model_copy(update={"env": env})
 
     def seed_for(self, purpose: str) -> int:

@@ -9,6 +9,7 @@ from gymnasium.vector import AutoresetMode, SyncVectorEnv, VectorEnv
 
 from slipstream.errors import InputError
 from slipstream.policy.spec import (
+    ADVICE,
     STATE,
     Action,
     Input,
@@ -70,6 +71,10 @@ def policy_spec(envs: Envs, config: Config) -> PolicySpec:
         if STATE not in info:
             raise InputError(f"network.critic=state needs an environment whose info has {STATE!r}")
         state_size = info[STATE].shape[1]
+    if config.advised and ADVICE not in envs.reset(seed=0)[1]:
+        raise InputError(
+            f"ppo.advice_weight needs {ADVICE!r} in info; a race has it with env.pilot=true"
+        )
     inputs, action = describe_spaces(envs)
     if config.algorithm == "dqn" and not action.choices:
         raise InputError(f"algorithm=dqn needs discrete actions, and these are {action}")

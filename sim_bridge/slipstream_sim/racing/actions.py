@@ -1,12 +1,17 @@
 """From a learner's actions to steering and speed."""
 
+from typing import Any
+
 import numpy as np
 from gymnasium import spaces
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from slipstream_sim.arrays import Floats
 from slipstream_sim.errors import InputError
 from slipstream_sim.racing.settings import ContinuousActions
+
+_DEGREES_PER_MPS = 10.0
+"""Of steering, that are as far from a command as 1 m/s is."""
 
 
 class Actions:
@@ -38,3 +43,11 @@ class Actions:
         ):
             return self.controls.take(given, axis=0)
         raise InputError(f"expected {cars} action(s) from {self.space}, got {given.tolist()!s:.80}")
+
+    def nearest(self, commands: Floats) -> NDArray[Any]:
+        """The actions that come closest to N×2 steering and speed."""
+        if isinstance(self.space, spaces.Box):
+            low, high = self.controls
+            return np.asarray(2 * (commands - low) / (high - low) - 1, np.float32).clip(-1, 1)
+        gaps = (commands[:, None] - self.controls) / (_DEGREES_PER_MPS, 1)
+        return np.asarray(np.square(gaps).sum(axis=2).argmin(axis=1))

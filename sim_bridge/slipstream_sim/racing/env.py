@@ -67,5 +67,4 @@ class RaceEnv(gymnasium.Env[Arrays, Any]):
         car = dict(zip(self.race.cars.dtype.names or (), self.race.cars.item(0), strict=True))
         info = {name: car[name] for name in INFO_FIELDS}
         info["status"] = STATUSES[car["status"]]
-        info["critic_state"] = self.race.critic_state()[0]
-        return info
+        return info | {name: values[0] for name, values in self.race.for_learners().items()}

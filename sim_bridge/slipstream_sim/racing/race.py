@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from gymnasium import spaces
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from slipstream_sim.arrays import Arrays, Flags, Floats, Ints, Records, fill_fields, split_fields
 from slipstream_sim.errors import InputError
@@ -14,6 +14,7 @@ from slipstream_sim.racing import car, critic_state, params, rules
 from slipstream_sim.racing.actions import Actions
 from slipstream_sim.racing.conditions import CONDITIONS, ConditionSampler
 from slipstream_sim.racing.courses import pack
+from slipstream_sim.racing.pilot import Pilot
 from slipstream_sim.racing.reward_function import RewardFunction
 from slipstream_sim.racing.rewards import FEATURES
 from slipstream_sim.racing.scene import BOT, Scene
@@ -49,6 +50,9 @@ class Race:
             self._reward = RewardFunction(Path(settings.reward).expanduser(), cars, maker)
         else:
             self._reward = Task(FEATURES, settings.reward)
+        self._pilot = (
+            Pilot(self.tracks, self.scene.objects, self._traffic.speed) if settings.pilot else None
+        )
         self._ticks = 0
         self._drawn = np.zeros(cars, CONDITIONS)
         self._everyone = np.arange(cars)
@@ -144,8 +148,13 @@ class Race:
     def object_poses(self) -> Floats:
         return self._traffic.poses(slice(None), self.cars["track"])
 
-    def critic_state(self) -> NDArray[np.float32]:
-        return critic_state.describe(*self._courses, self.cars, self._traffic.objects)
+    def for_learners(self) -> Arrays:
+        """What the sensors do not tell: `critic_state`, and with a pilot its `advice`."""
+        objects = self._traffic.objects
+        known: Arrays = {"critic_state": critic_state.describe(*self._courses, self.cars, objects)}
+        if self._pilot:
+            known["advice"] = self.actions.nearest(self._pilot.commands(self.cars, objects))
+        return known
 
     def snapshot(self) -> dict[str, Any]:
         ours = {

@@ -29,15 +29,15 @@ _REACH = 3
 
 class RacingLine(NamedTuple):
     points: Floats
-    """N×2, with all four wheels on the road."""
+    """N×2. By default all four wheels stay on the road."""
     speeds_mps: Floats
     lap_time_s: float
     """Of a flying lap."""
 
 
-def racing_line(track: Track) -> RacingLine:
-    """Minimise the lap time over each station's offset and speed."""
-    rights, lefts = _stations(track)
+def racing_line(track: Track, margin_m: float = VEHICLE.wheel_track_m / 2) -> RacingLine:
+    """Minimise the lap time over each station's offset and speed, this far from the borders."""
+    rights, lefts = _stations(track, margin_m)
 
     def drive(sides: Floats, speeds: Floats) -> tuple[Floats, Floats, Floats]:
         """From right (−1) to left (1): the points, the time to each next one, and the grip used."""
@@ -66,7 +66,7 @@ def racing_line(track: Track) -> RacingLine:
     return RacingLine(np.column_stack([points.real, points.imag]), speeds, float(times.sum()))
 
 
-def _stations(track: Track) -> tuple[Floats, Floats]:
+def _stations(track: Track, margin_m: float) -> tuple[Floats, Floats]:
     """The right and left ends, as complex numbers, of lines across the road."""
     count = _REACH * round(track.length / _SPACING_M / _REACH)
     arcs = np.arange(count) * track.length / count
@@ -74,7 +74,7 @@ def _stations(track: Track) -> tuple[Floats, Floats]:
     # Lines that were square to the road would cross each other on the inside of a tight corner.
     middles, blur = x + 1j * y, 2 * np.median(rooms) / _SPACING_M
     across = 1j * np.exp(1j * np.angle(gaussian_filter1d(middles, blur, order=1, mode="wrap")))
-    usable = shapely.buffer(road_areas(track)[0], -VEHICLE.wheel_track_m / 2)
+    usable = shapely.buffer(road_areas(track)[0], -margin_m)
     shapely.prepare(usable)
     ends = []
     for reach in (-across * rooms[1], across * rooms[0]):

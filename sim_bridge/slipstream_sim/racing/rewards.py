@@ -76,7 +76,8 @@ def smooth_steering(cars: Records) -> Floats:
 @feature
 def straightness(cars: Records) -> Floats:
     """Minus the square of the share of the grip that turning takes. Weaving costs as corners do."""
-    return -np.square(cars["speed"] * cars["yaw_rate"] / (VEHICLE.grip_g * GRAVITY))
+    share: Floats = cars["speed"] * cars["yaw_rate"] / (VEHICLE.grip_g * GRAVITY)
+    return -np.square(share)
 
 
 @feature

@@ -88,6 +88,8 @@ class RaceSettings(Settings):
     """`true`, `false`, one strength from 0 to 1, or a strength per group."""
     conditions: dict[str, float] = {}
     """Values that hold in every episode, in place of nominal or randomised ones."""
+    pilot: bool = False
+    """Give a scripted driver's action in `info["advice"]`."""
     lap_truncates: bool = False
     """Report a finished lap as truncated, not terminated, so that a learner values driving on."""
 

@@ -111,7 +111,7 @@ class RaceVectorEnv(VectorEnv[Any, Any, Any]):
         cars, everyone = self.race.cars, np.ones(self.num_envs, np.bool_)
         info: dict[str, Any] = {name: cars[name].copy() for name in INFO_FIELDS}
         info["status"] = _STATUS_NAMES[cars["status"]]
-        info["critic_state"] = self.race.critic_state()
+        info |= self.race.for_learners()
         if terms:
             info["reward_terms"] = _with_masks(terms, everyone)
         return _with_masks(info, everyone)
