@@ -2,9 +2,9 @@
 base: time_trial
 steps: 204800
 env:
-  track: ["random:0", "random:1", "random:2", "random:3", "random:4", "random:5", "random:6",
-          "random:7", "random:8", "random:9", "random:10", "random:11", "random:12", "random:13",
-          "random:14", "random:15"]
+  track: ["random:0", "random:1", "random:2", "random:3", "random:4", "random:5", "rough:6",
+          "rough:7", "rough:8", "rough:9", "rough:10", "rough:11", "rough:12", "rough:13",
+          "rough:14", "rough:15"]
   direction: both
 ppo:
   anneal_steps: 204800

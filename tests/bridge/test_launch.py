@@ -12,7 +12,10 @@ from xml.etree import ElementTree
 import psutil
 import pytest
 import yaml
+from geometry_msgs.msg import Twist
 from processes import ROOT, Child, gone, node_command, wait_until
+from sensor_msgs.msg import Image
+from std_srvs.srv import SetBool
 
 from slipstream.runs.table import read_rows
 
@@ -140,3 +143,29 @@ def test_ros2_launch_ends_cleanly_on_ctrl_c(ros2_launch, onnx_policy):
 def test_ros2_launch_trains_and_ends(ros2_launch, tmp_path):
     assert ros2_launch("train.launch.xml", overrides=BRIEF, out="my run").wait(150) == 0
     assert len(read_rows(tmp_path / "my run" / "metrics.csv")) == 2
+
+
+def test_the_car_files_node_starts_switched_off(
+    installed, stack, namespace, probe, onnx_policy, tmp_path
+):
+    given = {"policy": onnx_policy, "namespace": namespace, "command": "twist"}
+    (command,) = nodes_of(installed, "car.launch.xml", **given).values()
+    stack.enter_context(Child(command, tmp_path))
+    check_the_switch(probe, "camera/image_raw", "drive")
+
+
+@needs_ros2
+def test_ros2_launch_drives_a_car_on_its_own_topics(ros2_launch, probe, onnx_policy):
+    ros2_launch("car.launch.xml", policy=onnx_policy, camera="eye")
+    check_the_switch(probe, "eye", "cmd_vel")
+
+
+def check_the_switch(probe, camera_topic, drive_topic):
+    drives, camera = probe.listen(Twist, drive_topic), probe.publisher(Image, camera_topic)
+    frame = Image(height=120, width=160, step=160, encoding="mono8", data=bytes(19200))
+    camera.publish(frame)
+    probe.spin(0.3)
+    assert drives == []
+    probe.call(SetBool, "driver/enable", data=True)
+    camera.publish(frame)
+    assert probe.spin_until(lambda: [each for each in drives if each.linear.x], 10)[0].linear.x <= 1

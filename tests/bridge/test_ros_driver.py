@@ -5,15 +5,18 @@ import subprocess
 import sys
 import time
 
+import cv2
 import numpy as np
 import pytest
 from driving import make
-from geometry_msgs.msg import TwistStamped
+from geometry_msgs.msg import Twist, TwistStamped
 from onnx import TensorProto, helper, numpy_helper
-from sensor_msgs.msg import Image, LaserScan
+from sensor_msgs.msg import CompressedImage, Image, LaserScan
+from std_srvs.srv import SetBool
 
 from slipstream.exporters.onnx_model import open_session
 from slipstream_ros import messages, sensors
+from slipstream_ros.actuation import servo_values
 from slipstream_ros.matching import Matcher
 from slipstream_ros.topics import from_drive, from_stamp, to_drive
 from slipstream_sim.racing.scene import Scene
@@ -149,3 +152,47 @@ def test_the_cameras_frame_looks_ahead_and_fifteen_degrees_down():
     rightwards = [1 - 2 * (y * y + z * z), 2 * (x * y + w * z), 2 * (x * z - w * y)]
     assert view + rightwards == pytest.approx([0.96593, 0, -0.25882, 0, -1, 0], abs=1e-5)
     assert (left.translation.y, right.translation.y, lidar.rotation.z) == (0.03, -0.03, 1)
+
+
+def test_on_a_car_it_starts_off_and_keeps_to_its_limit_and_trim(start, probe, onnx_policy):
+    car = {"command": "twist", "compressed": True, "max_speed_mps": 0.5, "trim_deg": 2}
+    start("driver", policy=onnx_policy, enabled=False, **car)
+    drives = probe.listen(Twist, "drive")
+    camera = probe.publisher(CompressedImage, "camera/image_raw/compressed")
+    frame = make(track="oval").reset(seed=0)[0]["camera"]
+    # Like a DeepRacer's camera, this one leaves its stamps empty.
+    picture = CompressedImage(format="png", data=cv2.imencode(".png", frame)[1].tobytes())
+
+    def moving_commands():
+        drives.clear()
+        for _ in range(5):
+            camera.publish(picture)
+            probe.spin(0.05)
+        return [from_drive(TwistStamped(twist=each), 0.164) for each in drives if each.linear.x]
+
+    assert (moving_commands(), drives) == ([], [])
+    assert probe.call(SetBool, "driver/enable", data=True).success
+    ((steering, _),) = open_session(onnx_policy).run(None, {"camera": frame[None]})[0]
+    commands = moving_commands()
+    assert len(commands) >= 3
+    assert commands[-1] == pytest.approx((steering + 2, 0.5), abs=1e-3)
+    probe.call(SetBool, "driver/enable", data=False)
+    probe.spin(0.1)
+    assert drives[-1].linear.x == 0
+    assert (moving_commands(), drives) == ([], [])
+
+
+@pytest.mark.parametrize(
+    ("parameters", "message"),
+    [({"command": "servo"}, "needs deepracer_interfaces_pkg"), ({"max_speed_mps": -1}, "above 0")],
+)
+def test_a_car_that_cannot_be_driven_gets_one_line(start, onnx_policy, parameters, message):
+    driver = start("driver", policy=onnx_policy, **parameters)
+    assert driver.wait(60) == 1
+    (line,) = driver.log.splitlines()
+    assert message in line
+
+
+def test_servo_values_are_shares_of_full_lock_and_full_throttle():
+    assert servo_values(-15, 1.0, 4.0) == {"angle": -0.5, "throttle": 0.25}
+    assert servo_values(30, 9.0, 4.0) == {"angle": 1, "throttle": 1}

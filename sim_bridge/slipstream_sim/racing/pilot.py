@@ -22,7 +22,6 @@ _MARGIN_M = 0.22
 _SPACING_M, _LANE = 0.25, 1.2
 _PASSING_MPS, _AMONG_BOXES_MPS = 0.8, 1.0
 """The first is above the bots' speed."""
-_PASSED_M = 0.55
 
 
 class _Style(NamedTuple):
@@ -42,19 +41,29 @@ class _Style(NamedTuple):
     top_mps: float = VEHICLE.max_speed_mps
     watch_m: float = 0.0
     """Leave the lane of an object that is this near."""
+    passed_m: float = 0.0
+    """Forget one that is this far behind."""
+    foresight_s_per_m: float = 0.0
+    """Of the gap to a bot: how far ahead its change of lane is reckoned."""
     too_close_m: float = 0.0
-    """Slow down behind one that is this near."""
+    clearance: float = 0.0
+    """Slow down behind a bot that is that near, and will be within this many lanes' offsets."""
 
 
 _ALONE = _Style(0.29, 1.02, 0.4, 2.1, 0.37, 0.93, brake_ahead_s=0.17, top_mps=3.6)
-_AMONG_OBJECTS = _Style(0.3, 0.8, 2.25, 2.6, 0.06, 1.15, watch_m=1.75, too_close_m=0.68)
+_AMONG_BOXES = _Style(0.32, 0.86, 2.2, 2.2, 0.06, 1.25, watch_m=1.8, passed_m=0.45)
+_AMONG_BOTS = _Style(0.28, 0.98, 2.2, 2.6, 0.06, 1.13, watch_m=2.0, passed_m=0.25)._replace(
+    foresight_s_per_m=1.6, too_close_m=0.67, clearance=1.1
+)
 
 
 class Pilot:
     """Alone it follows the racing line. Among objects it keeps its lane until that is blocked."""
 
     def __init__(self, tracks: Sequence[Track], objects: int, bot_speed_mps: float) -> None:
-        self._bot_speed, self._style = bot_speed_mps, _AMONG_OBJECTS if objects else _ALONE
+        self._bot_speed, self._style = bot_speed_mps, _ALONE
+        if objects:
+            self._style = _AMONG_BOTS if bot_speed_mps else _AMONG_BOXES
         speed = max(bot_speed_mps + _PASSING_MPS, _AMONG_BOXES_MPS)
         self._paths_per_track = 2 if objects else 1
         if objects:
@@ -73,7 +82,7 @@ class Pilot:
         """N×2 steering (degrees) and speed (m/s)."""
         paths, arcs, blocked = cars["track"] * self._paths_per_track, cars["arc"], False
         if objects.shape[1]:
-            left, blocked = self._choose_lanes(cars, objects, self._lengths[paths, None])
+            left, blocked = self._choose_lanes(cars, objects, self._lengths[paths])
             paths = paths + left
         style, origin = self._style, arcs - VEHICLE.nose_m
         place, along = self._at(paths, arcs)[0], self._at(paths, origin)[1]
@@ -91,14 +100,15 @@ class Pilot:
 
     def _choose_lanes(self, cars: Records, objects: Records, lengths: Floats) -> tuple[Any, Any]:
         """Whether each car is to take the left lane, and whether it must slow down first."""
-        gaps = (objects["arc"] - cars["arc"][:, None] + _PASSED_M) % lengths - _PASSED_M
-        nearest = np.arange(len(cars)), gaps.argmin(axis=1)
-        gap, other = gaps[nearest], objects[nearest]
-        far = gap > self._style.too_close_m
-        free = np.where(far, other["target_lane"], other["lane"]) < 0
-        left = np.where((gap > 0) & (gap < self._style.watch_m), free, cars["offset"] > 0)
+        style = self._style
+        behind = (objects["arc"].T - cars["arc"] + style.passed_m) % lengths
+        gap = behind.min(axis=0) - style.passed_m
+        other = objects[np.arange(len(cars)), behind.argmin(axis=0)]
+        moved = other["target_lane"] * 2 * self._bot_speed * gap * style.foresight_s_per_m
+        then = (other["lane"] + moved).clip(-1, 1)
+        left = np.where((gap > 0) & (gap < style.watch_m), then < 0, cars["offset"] > 0)
         lane = 2 * np.copysign(cars["inward"], cars["offset"])
-        return left, (gap > 0) & ~far & (np.abs(lane - other["lane"]) < _LANE)
+        return left, (gap > 0) & (gap < style.too_close_m) & (np.abs(lane - then) < style.clearance)
 
     def _at(self, paths: Ints, arcs: Floats) -> Path:
         shares = arcs / self._lengths[paths]

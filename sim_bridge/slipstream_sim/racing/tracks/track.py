@@ -52,20 +52,21 @@ class Track:
 
     @classmethod
     def load(cls, source: str | os.PathLike[str]) -> "Track":
-        """Open a built-in track by name, `random:SEED`, or a `.npy` or `.csv` file."""
+        """Open a built-in track by name, `random:SEED`, `rough:SEED`, or a `.npy` or `.csv` file."""
         name = os.fspath(source)
         path = Path(name).expanduser()
         try:
             if files.is_track_file(name):
                 return cls(files.read_rows(path), path.stem)
-            if name.startswith("random:"):
-                if not (seed := name.removeprefix("random:")).isdecimal():
-                    raise InputError("the seed must be a whole number, as in random:7")
-                return cls(designs.generate(int(seed)), name)
+            kind, colon, seed = name.partition(":")
+            if colon and kind in ("random", "rough"):
+                if not seed.isdecimal():
+                    raise InputError(f"the seed must be a whole number, as in {kind}:7")
+                return cls(designs.generate(int(seed), rough=kind == "rough"), name)
         except InputError as error:
             raise InputError(f"track {name}: {error}") from None
         if name not in designs.BUILT_IN:
-            choices = [*designs.BUILT_IN, "random:SEED", "a .npy or .csv file"]
+            choices = [*designs.BUILT_IN, "random:SEED", "rough:SEED", "a .npy or .csv file"]
             raise InputError(unknown("track", name, choices))
         return cls(designs.built_in(name), name)
 
