@@ -3,6 +3,8 @@
 config: outer_lane
 settings:
   env.track: oval
+  env.randomize: {brightness: 1, texture: 1, glare: 1, clutter: 1, blur: 1, noise: 1, camera: 1,
+                  delay: 1, grip: 1, steering: 1}
   transfer.threshold: 0.2
   evaluation: {episodes: 10, max_steps: 150, observation_noise: 0.05, action_noise: 0.05}
 teachers:

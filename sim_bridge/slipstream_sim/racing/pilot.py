@@ -50,7 +50,8 @@ class _Style(NamedTuple):
     """Slow down behind a bot that is that near, and will be within this many lanes' offsets."""
 
 
-_ALONE = _Style(0.29, 1.02, 0.4, 2.1, 0.37, 0.93, brake_ahead_s=0.17, top_mps=3.6)
+# A tenth of the speed is kept in hand: at the limit the twin runs wide, where a real car spins.
+_ALONE = _Style(0.29, 1.02, 0.4, 2.1, 0.37, 0.88, brake_ahead_s=0.17, top_mps=3.6)
 _AMONG_BOXES = _Style(0.32, 0.86, 2.2, 2.2, 0.06, 1.25, watch_m=1.8, passed_m=0.45)
 _AMONG_BOTS = _Style(0.28, 0.98, 2.2, 2.6, 0.06, 1.13, watch_m=2.0, passed_m=0.25)._replace(
     foresight_s_per_m=1.6, too_close_m=0.67, clearance=1.1

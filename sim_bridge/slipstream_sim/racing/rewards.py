@@ -12,6 +12,7 @@ Feature = Callable[[Records], Floats]
 FEATURES: dict[str, Feature] = {}
 
 _CONTACT_M, _CLEAR_M = 0.2, 0.8
+_SAFE_GRIP = 0.8
 
 
 def feature(function: Feature) -> Feature:
@@ -73,11 +74,20 @@ def smooth_steering(cars: Records) -> Floats:
     return change / (-2 * VEHICLE.max_steering_deg)
 
 
+def _grip_used(cars: Records) -> Floats:
+    return np.asarray(np.abs(cars["speed"] * cars["yaw_rate"]) / (VEHICLE.grip_g * GRAVITY))
+
+
 @feature
 def straightness(cars: Records) -> Floats:
     """Minus the square of the share of the grip that turning takes. Weaving costs as corners do."""
-    share: Floats = cars["speed"] * cars["yaw_rate"] / (VEHICLE.grip_g * GRAVITY)
-    return -np.square(share)
+    return -np.square(_grip_used(cars))
+
+
+@feature
+def skidding(cars: Records) -> Floats:
+    """0 while turning takes under 80% of the grip, and −1 when it takes all of it."""
+    return np.asarray(np.minimum(_SAFE_GRIP - _grip_used(cars), 0) / (1 - _SAFE_GRIP))
 
 
 @feature
