@@ -83,9 +83,10 @@ lint: .venv/.group-lint
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: .venv/.group-bench .venv/.box2d
+bench: .venv/.group-bench .venv/.group-test .venv/.box2d
 	$(BIN)/python benchmarks/stepping.py
 	$(BIN)/python benchmarks/time_trial.py $(TRACKS)
+	$(BIN)/python benchmarks/deepracer_files.py
 	$(BIN)/python benchmarks/pong.py
 	$(BIN)/python benchmarks/learner.py speed
 	$(BIN)/python benchmarks/learner.py returns

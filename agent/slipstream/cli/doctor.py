@@ -4,6 +4,7 @@ import subprocess
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import closing
+from importlib.metadata import version
 from importlib.util import find_spec
 from shutil import which
 from typing import NamedTuple
@@ -57,6 +58,14 @@ def _atari() -> str:
     return "Pong starts"
 
 
+def _ray() -> str:
+    if not find_spec("ray"):
+        raise InputError(
+            "only many machines need it: run pip install '.[ray]' in Slipstream's folder"
+        )
+    return version("ray")
+
+
 def _ros() -> str:
     # A broken ROS install can abort the process that loads it.
     script = "import slipstream_ros.simulator_node, slipstream_ros.trainer_node"
@@ -82,6 +91,7 @@ _CHECKS: dict[str, Callable[[], str]] = {
     "torch": _torch,
     "MuJoCo": _mujoco,
     "Atari": _atari,
+    "Ray": _ray,
     "Gazebo": _gazebo,
     "ROS 2": _ros,
     "ros2 launch": _launch,
