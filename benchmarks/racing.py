@@ -39,9 +39,7 @@ def trials(tracks: Path) -> dict[str, tuple[dict[str, Any], dict[str, dict[str, 
 
 
 def main(tracks: str, out: str, *presets: str) -> None:
-    print(
-        "| Preset | Seconds | Driven in | Clean laps | Crashes | Lap (s) |\n|---|---|---|---|---|---|"
-    )
+    print("| Preset | Seconds | Driven in | Clean laps | Crashes | Lap (s) |\n" + "|---" * 6 + "|")
     for preset, (settings, evaluations) in trials(Path(tracks)).items():
         if presets and preset not in presets:
             continue

@@ -52,6 +52,7 @@ def train(
     *,
     out: Location | None = None,
     resume: bool = False,
+    previous: bool = False,
     watch: Watcher | None = None,
     remote: Remote | None = None,
     ray: str | None = None,
@@ -64,11 +65,12 @@ def train(
     `watch` is called with the config and each iteration's metrics; returning `False` saves and
     stops the run. So does Ctrl-C, which then raises `KeyboardInterrupt`. `remote` lets another
     thread pause, save or stop it. `ray` is the address of a cluster to drive the rollouts.
+    `previous` resumes from the checkpoint before the last.
     """
     from slipstream.runs.preflight import check_inputs
 
     overrides = {**(overrides or {}), **settings}
-    if resume:
+    if resume := resume or previous:
         if out is None and (isinstance(config, Mapping) or not Path(config).is_dir()):
             raise InputError("say which run to resume: slipstream train RUN --resume")
         folder = RunFolder(out or str(config))
@@ -93,6 +95,7 @@ def train(
             remote or Remote(),
             lambda row: watch(resolved, row) if watch else None,
             RayCollectors if ray else Collectors,
+            previous,
         )
     if progress.iteration:
         report(folder.path)

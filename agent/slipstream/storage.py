@@ -4,6 +4,7 @@ A stored file is safetensors: arrays as tensors, and everything else as JSON in 
 Opening one runs no code.
 """
 
+import errno
 import json
 import os
 import zlib
@@ -24,20 +25,26 @@ _ARRAY = "__array__"
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
+def replacing(path: Path, keep_as: Path | None = None) -> Iterator[Path]:
     """Yield a path to write to, which takes the place of `path` once it is safely on disk."""
     partial = path.with_name(f".{path.stem}.partial{path.suffix}")
     try:
         yield partial
         with partial.open("r+b") as file:
             os.fsync(file.fileno())
+        if keep_as and path.exists():
+            path.replace(keep_as)
         partial.replace(path)
+    except OSError as error:
+        if error.errno == errno.ENOSPC:  # It comes with no file's name.
+            error.filename = str(path)
+        raise
     finally:
         partial.unlink(missing_ok=True)
 
 
-def save(path: Path, kind: str, tree: Mapping[str, Any]) -> None:
-    """Store nested dicts and lists of arrays and plain values."""
+def save(path: Path, kind: str, tree: Mapping[str, Any], keep_as: Path | None = None) -> None:
+    """Store nested dicts and lists of arrays and plain values. An old file moves to `keep_as`."""
     arrays: dict[str, NDArray[Any]] = {}
 
     def set_aside(array: NDArray[Any]) -> dict[str, str]:
@@ -52,7 +59,7 @@ def save(path: Path, kind: str, tree: Mapping[str, Any]) -> None:
         "content": content,
         "crc32": _checksum(content, arrays),
     }
-    with replacing(path) as partial:
+    with replacing(path, keep_as) as partial:
         partial.write_bytes(safetensors.numpy.save(arrays, metadata))
 
 
@@ -71,10 +78,13 @@ def load(path: Path, kind: str) -> dict[str, Any]:
         raise InputError(f"{path} is damaged, or not a Slipstream {kind}: {error}") from None
     if _checksum(metadata.get("content", ""), arrays) != metadata.get("crc32"):
         raise InputError(f"{path} is damaged: its checksum does not match")
-    tree: dict[str, Any] = json.loads(
-        metadata["content"],
-        object_hook=lambda node: arrays[node[_ARRAY]] if _ARRAY in node else node,
-    )
+    try:
+        tree: dict[str, Any] = json.loads(
+            metadata["content"],
+            object_hook=lambda node: arrays[node[_ARRAY]] if _ARRAY in node else node,
+        )
+    except (ValueError, KeyError, TypeError, RecursionError):
+        raise InputError(f"{path} is damaged: its content cannot be read") from None
     return tree
 
 

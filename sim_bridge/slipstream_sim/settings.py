@@ -2,11 +2,13 @@
 
 import difflib
 from collections.abc import Iterable, Mapping
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from slipstream_sim.errors import InputError
+
+Share = Annotated[float, Field(ge=0, le=1)]
 
 
 def unknown(kind: str, name: object, known: Iterable[str]) -> str:

@@ -1,3 +1,6 @@
+import shutil
+from pathlib import Path
+
 import numpy as np
 import pytest
 import toys
@@ -96,12 +99,26 @@ def test_nan_stops_the_run_and_leaves_the_checkpoint_clean(train, spoil):
 
 
 @pytest.mark.parametrize("damage", [lambda data: data[:-9], lambda data: data[:-1] + b"\x7b"])
-def test_a_damaged_checkpoint_is_refused(train, damage):
-    run = train(toys.config(), steps=128)
+def test_a_damaged_checkpoint_is_refused_and_the_one_before_is_used_on_request(train, damage):
+    run = train(toys.config(), steps=640)
     file = run / "checkpoint.safetensors"
     file.write_bytes(damage(file.read_bytes()))
-    with pytest.raises(InputError, match="is damaged"):
-        train(run, resume=True, steps=256)
+    with pytest.raises(InputError, match=r"is damaged.*--previous"):
+        train(run, resume=True, steps=1024)
+    train(run, previous=True, steps=1024)
+    np.testing.assert_equal(outcome(run), outcome(train(toys.config(), steps=1024)))
+
+
+def test_a_run_of_format_version_1_opens_whole(train, tmp_path):
+    run = shutil.copytree(Path(__file__).with_name("version_1"), tmp_path / "old")
+    frame = np.arange(19_200).astype(np.uint8).reshape(120, 160, 1)
+    assert slipstream.load_policy(run).act({"camera": frame}) == pytest.approx(
+        [0.0203479, 0.0084068], abs=1e-6
+    )
+    assert slipstream.evaluate(run)["episodes"] == 1
+    assert slipstream.export(run, format="deepracer").exists()
+    train(run, resume=True, steps=96)
+    assert [row["steps"] for row in read_rows(run / "metrics.csv")] == ["32", "64", "96"]
 
 
 def test_a_failed_write_leaves_the_old_file(tmp_path):

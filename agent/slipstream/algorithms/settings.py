@@ -1,12 +1,10 @@
 """The learners' settings."""
 
-from typing import Annotated, Literal
+from typing import Literal
 
 from pydantic import Field
 
-from slipstream_sim.settings import Settings
-
-Chance = Annotated[float, Field(ge=0, le=1)]
+from slipstream_sim.settings import Settings, Share
 
 
 class LearnerSettings(Settings):
@@ -74,7 +72,7 @@ class DQNSettings(LearnerSettings):
     """Between copies to the target network, which are made between iterations."""
     n_steps: int = Field(5, ge=1, le=1000)
     """Rewards in a target before the target network takes over."""
-    epsilon: tuple[Chance, Chance] = (1.0, 0.01)
+    epsilon: tuple[Share, Share] = (1.0, 0.01)
     """The first and the last chance of a random action."""
     epsilon_steps: int = Field(50_000, ge=1)
     """Over which that chance falls."""

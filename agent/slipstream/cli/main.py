@@ -63,6 +63,9 @@ def train(
     overrides: Overrides = None,
     out: Annotated[Path | None, typer.Option(help="The run folder. [default: runs/NAME]")] = None,
     resume: Annotated[bool, typer.Option("--resume", help="Carry on a stopped run.")] = False,
+    previous: Annotated[
+        bool, typer.Option("--previous", help="Resume from the checkpoint before the last.")
+    ] = False,
     ray: Ray = None,
 ) -> None:
     """Train a policy. Ctrl-C saves and stops."""
@@ -73,7 +76,13 @@ def train(
         settings = parse_overrides(overrides or [])
         with LiveProgress() as progress:
             run = slipstream.train(
-                config, settings, out=out, resume=resume, ray=ray, watch=progress.show
+                config,
+                settings,
+                out=out,
+                resume=resume,
+                previous=previous,
+                ray=ray,
+                watch=progress.show,
             )
         show_run(run)
 

@@ -16,7 +16,7 @@ from slipstream.policy.heads import ActionValues, make_head
 from slipstream.policy.normalizer import Normalizer
 from slipstream.policy.preprocessing import Preprocessor, make_preprocessor
 from slipstream.policy.spec import STATE, Action, Input, PolicySpec, flatten
-from slipstream.policy.weights import Weighted, seeded
+from slipstream.policy.weights import Weighted, at_most, seeded
 
 type Observations = Mapping[str, Tensor]
 """Raw arrays with a batch axis, by their name in the spec."""
@@ -172,7 +172,13 @@ class Policy(Weighted):
     @classmethod
     def load(cls, path: Path) -> "Policy":
         stored = storage.load(path, "policy")
-        policy = cls.create(PolicySpec.parse(stored["spec"]))
-        policy.restore(stored["weights"])
-        policy.visited = torch.tensor(stored["visited"]) if "visited" in stored else None
+        try:
+            spec, weights = PolicySpec.parse(stored["spec"]), stored["weights"]
+            # A small file could describe a network that fills the memory.
+            with at_most(sum(each.size for each in weights.values())):
+                policy = cls.create(spec)
+            policy.restore(weights)
+            policy.visited = torch.tensor(stored["visited"]) if "visited" in stored else None
+        except (ValueError, KeyError, TypeError, AttributeError, RuntimeError) as error:
+            raise InputError(f"{path} is damaged: {str(error).splitlines()[0]}") from None
         return policy.requires_grad_(False).eval()

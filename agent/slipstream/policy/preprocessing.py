@@ -12,6 +12,7 @@ from slipstream.policy.spec import Input, centre_and_reach
 
 CLIP = 10.0
 LEAST_CONTRAST = 4.0
+_MOST_CATEGORIES, _LONGEST_ROW, _MOST_VALUES = 1_000_000, 8192, 2**26
 
 
 class Preprocessor(nn.Module):
@@ -49,6 +50,10 @@ class ImagePreprocessor(Preprocessor):
         self.shape = (channels, (height - self._top) // self._shrink, width // self._shrink)
         if min(self.shape) < 1:
             raise InputError(f"network: crop_top and shrink leave nothing of a {spec}")
+        if width * (1 if self._channels_first else channels) > _LONGEST_ROW:
+            raise InputError(
+                f"an image's rows may have {_LONGEST_ROW:,} values at most, unlike a {spec}"
+            )
         # As a matrix product, averaging along rows is several times quicker than pooling.
         columns = torch.arange(width)[:, None] // self._shrink == torch.arange(self.shape[2])
         interleaved = torch.eye(1 if self._channels_first else channels)
@@ -120,6 +125,8 @@ class CategoryPreprocessor(Preprocessor):
         ranges = [
             range(int(low), int(high) + 1) for low, high in zip(*spec.bounds or (), strict=True)
         ]
+        if sum(each.stop - each.start for each in ranges) > _MOST_CATEGORIES:
+            raise InputError(f"a discrete observation may have {_MOST_CATEGORIES:,} values at most")
         codes = torch.tensor([(i, value) for i, values in enumerate(ranges) for value in values])
         self.register_buffer("elements", codes[:, 0], persistent=False)
         self.register_buffer("values", codes[:, 1], persistent=False)
@@ -130,6 +137,10 @@ class CategoryPreprocessor(Preprocessor):
 
 
 def make_preprocessor(spec: Input, network: NetworkSettings) -> Preprocessor:
+    if math.prod(spec.shape) > _MOST_VALUES:
+        raise InputError(
+            f"an observation may have {_MOST_VALUES:,} values at most, unlike a {spec}"
+        )
     kinds = {
         "image": ImagePreprocessor,
         "vector": VectorPreprocessor,

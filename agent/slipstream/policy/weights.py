@@ -16,6 +16,19 @@ def seeded(seed: int) -> Iterator[None]:
         yield
 
 
+@contextmanager
+def at_most(weights: int) -> Iterator[None]:
+    """Refuse to make more parameters than this, before their memory is touched."""
+
+    def count(module: nn.Module, name: str, parameter: nn.Parameter) -> None:
+        nonlocal weights
+        if (weights := weights - parameter.numel()) < 0:
+            raise ValueError("its network is larger than its weights")
+
+    with nn.modules.module.register_module_parameter_registration_hook(count):
+        yield
+
+
 class Weighted(nn.Module):
     def snapshot(self) -> dict[str, Any]:
         return {name: value.cpu().numpy().copy() for name, value in self.state_dict().items()}

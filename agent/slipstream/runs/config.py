@@ -117,6 +117,8 @@ class Config(Settings):
             return RaceConfig.model_validate(value)
         if name.endswith(":Atari-v0") or name == "Atari-v0":
             return AtariConfig.model_validate(value)
+        if "__main__" in name:
+            raise ValueError(f"importing {name} would run a program")
         if name in ROBOTS and not value.get("options"):
             return RobotConfig.model_validate(value)
         if "reward" in value:

@@ -29,6 +29,7 @@ class RunFolder:
         self.last_policy = self.path / "last.safetensors"
         self.best_evaluation = self.path / "evaluation.safetensors"
         self.checkpoint = self.path / "checkpoint.safetensors"
+        self.previous_checkpoint = self.path / "checkpoint.previous.safetensors"
         self.reward_function = self.path / "reward_function.py"
         self.reward_log = self.path / "reward.log"
         self.report = self.path / "report.html"

@@ -27,7 +27,7 @@ from slipstream.runs.logbook import Logbook
 from slipstream.runs.remote import Remote
 from slipstream.runs.restarts import with_restarts
 from slipstream.runs.teachers import load_teachers, similarities
-from slipstream.transfer.methods import METHODS
+from slipstream.transfer.methods import find_method
 
 type Row = dict[str, Any]
 """One iteration's line of `metrics.csv`."""
@@ -55,6 +55,7 @@ def train_in(
     remote: Remote,
     watch: Callable[[Row], bool | None] = lambda row: None,
     collectors: type[Collectors] = Collectors,
+    previous: bool = False,
 ) -> Progress:
     """Start or resume a run. Ctrl-C saves it, and then raises `KeyboardInterrupt`."""
     with ExitStack() as stack:
@@ -62,8 +63,8 @@ def train_in(
         stack.enter_context(locked(folder.path))
         if not resume:
             folder.require_empty()  # Another command may have got there while we were starting.
-        elif folder.checkpoint.exists():
-            trainer.restore()
+        elif previous or folder.checkpoint.exists() or folder.previous_checkpoint.exists():
+            trainer.restore(_read_checkpoint(folder, previous))
         elif folder.last_policy.exists():
             raise InputError(
                 f"{folder.path} cannot be resumed: {folder.checkpoint.name} is missing"
@@ -71,6 +72,17 @@ def train_in(
         with deferred_interrupts(remote.stop, f"saved in {folder.path}"):
             trainer.run(watch)
     return trainer.progress
+
+
+def _read_checkpoint(folder: RunFolder, previous: bool) -> dict[str, Any]:
+    # A kill can come between moving the old one aside and putting the new one in its place.
+    if previous or not folder.checkpoint.exists():
+        return storage.load(folder.previous_checkpoint, "checkpoint")
+    try:
+        return storage.load(folder.checkpoint, "checkpoint")
+    except InputError as error:
+        way_out = ". Add --previous for the one before" * folder.previous_checkpoint.exists()
+        raise InputError(f"{error}{way_out}") from None
 
 
 class Trainer:
@@ -95,7 +107,7 @@ class Trainer:
         device = resources.choose_device(config, self._spec)
         stack.enter_context(resources.torch_set_up(config, self._spec))
 
-        method = METHODS[config.transfer.chosen_method]
+        method = find_method(config.transfer.chosen_method)
         teachers = [each.to(device) for each in load_teachers(config, self._spec, method)]
         self._similarities = similarities(config)
         self.policy = Policy.create(self._spec, config.seed_for("weights")).to(device)
@@ -112,8 +124,7 @@ class Trainer:
         examined = self._collectors.for_evaluation()
         self._examiner = stack.enter_context(closing(Examiner(examined, "validation")))
 
-    def restore(self) -> None:
-        stored = storage.load(self._folder.checkpoint, "checkpoint")
+    def restore(self, stored: dict[str, Any]) -> None:
         self.progress = Progress(**stored["progress"])
         self._learner.restore(stored["learner"])
         self._method.restore(stored["method"])
@@ -227,7 +238,9 @@ class Trainer:
         if self._logs:
             self._logs.flush()
             checkpoint["deepracer_logs"] = self._logs.snapshot()
-        storage.save(self._folder.checkpoint, "checkpoint", checkpoint)
+        storage.save(
+            self._folder.checkpoint, "checkpoint", checkpoint, self._folder.previous_checkpoint
+        )
         self.policy.save(self._folder.last_policy)
         self._write_printing()
         self._saved_at = time.perf_counter()

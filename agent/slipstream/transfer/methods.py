@@ -1,5 +1,8 @@
 """The transfer methods, by their name in `transfer.method`."""
 
+import pkgutil
+
+from slipstream.errors import InputError
 from slipstream.transfer.alignment import Alignment
 from slipstream.transfer.auto import Auto
 from slipstream.transfer.baselines import (
@@ -27,3 +30,18 @@ METHODS: dict[str, type[Scratch]] = {
     "adversarial": Alignment,
     "coral": Alignment,
 }
+
+
+def find_method(name: str) -> type[Scratch]:
+    """One of ours, or a user's `module:Class`."""
+    if name in METHODS:
+        return METHODS[name]
+    try:
+        found = pkgutil.resolve_name(name)
+    except (ImportError, AttributeError) as error:
+        raise InputError(f"transfer.method {name}: {error}; is it on PYTHONPATH?") from None
+    if not (isinstance(found, type) and issubclass(found, Scratch)):
+        raise InputError(
+            f"transfer.method {name} must be a subclass of {Scratch.__module__}.Scratch"
+        )
+    return found

@@ -1,10 +1,11 @@
 """The settings of transfer. The defaults are the REPAINT paper's for Reacher."""
 
-from typing import Annotated, Any, Literal, Self
+import re
+from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
-from slipstream_sim.settings import Settings, as_list
+from slipstream_sim.settings import Settings, Share, as_list, unknown
 
 type Method = Literal[
     "auto",
@@ -23,13 +24,12 @@ type Method = Literal[
 COPYING = ("warm_start", "naive", "adversarial", "coral")
 """These start from the weights of one teacher, and work under DQN too."""
 Weight = Annotated[float, Field(ge=0)]
-Share = Annotated[float, Field(ge=0, le=1)]
 Count = Annotated[int, Field(ge=1)]
 
 
 class TransferSettings(Settings):
-    method: Method | None = None
-    """`null` means `auto` with a teacher (`adversarial` under DQN), and otherwise `scratch`."""
+    method: str | None = None
+    """Ours by name, or `module:Class`. `null` is `auto` with a teacher, and otherwise `scratch`."""
     teachers: Annotated[list[str], BeforeValidator(as_list)] = []
     """Run folders or policy files."""
     iterations: int = Field(15, ge=0)
@@ -66,6 +66,14 @@ class TransferSettings(Settings):
     """Over which that weight falls to 0."""
     frozen_head: bool = False
     """Learn from that loss alone, with no rewards, and keep the teacher's last layer."""
+
+    @field_validator("method")
+    @classmethod
+    def _known_method(cls, name: str | None) -> str | None:
+        ours = get_args(Method.__value__)
+        if name is None or name in ours or re.fullmatch(r"(?!.*__main__)[\w.]+:\w+", name):
+            return name
+        raise ValueError(unknown("method", name, [*ours, "module:Class"]))
 
     @field_validator("ratio", mode="before")
     @classmethod

@@ -19,9 +19,11 @@ type Path = NDArray[Any]
 
 _MARGIN_M = 0.22
 """From the racing line to the borders."""
-_SPACING_M, _LANE = 0.25, 1.2
+_SPACING_M, _LANE = 0.25, 1.3
 _PASSING_MPS, _AMONG_BOXES_MPS = 0.8, 1.0
 """The first is above the bots' speed."""
+_HANGING_BACK, _EVIDENT = 0.4, -0.4
+"""Of the bots' speed; and how far across a bot is, from −1 to 1, when its move is seen."""
 
 
 class _Style(NamedTuple):
@@ -53,8 +55,8 @@ class _Style(NamedTuple):
 # A tenth of the speed is kept in hand: at the limit the twin runs wide, where a real car spins.
 _ALONE = _Style(0.29, 1.02, 0.4, 2.1, 0.37, 0.88, brake_ahead_s=0.17, top_mps=3.6)
 _AMONG_BOXES = _Style(0.32, 0.86, 2.2, 2.2, 0.06, 1.25, watch_m=1.8, passed_m=0.45)
-_AMONG_BOTS = _Style(0.28, 0.98, 2.2, 2.6, 0.06, 1.13, watch_m=2.0, passed_m=0.25)._replace(
-    foresight_s_per_m=1.6, too_close_m=0.67, clearance=1.1
+_AMONG_BOTS = _Style(0.3, 0.88, 2.4, 3.8, 0.07, 1.0, watch_m=1.85, passed_m=0.25)._replace(
+    foresight_s_per_m=1.2, too_close_m=0.77, clearance=1.5
 )
 
 
@@ -96,7 +98,7 @@ class Pilot:
 
         wanted = style.share * self._at(paths, arcs + style.brake_ahead_s * speed)[3].real
         wanted = np.minimum(wanted, style.top_mps) / (1 + style.caution * correction**2)
-        wanted = np.where(blocked, self._bot_speed, wanted)
+        wanted = np.where(blocked, _HANGING_BACK * self._bot_speed, wanted)
         return np.column_stack([np.degrees(wheels) / VEHICLE.steering_gain, wanted])
 
     def _choose_lanes(self, cars: Records, objects: Records, lengths: Floats) -> tuple[Any, Any]:
@@ -105,7 +107,9 @@ class Pilot:
         behind = (objects["arc"].T - cars["arc"] + style.passed_m) % lengths
         gap = behind.min(axis=0) - style.passed_m
         other = objects[np.arange(len(cars)), behind.argmin(axis=0)]
-        moved = other["target_lane"] * 2 * self._bot_speed * gap * style.foresight_s_per_m
+        # A camera cannot tell that a change of lane has begun until the bot has moved.
+        evident = other["lane"] * other["target_lane"] > _EVIDENT
+        moved = evident * other["target_lane"] * 2 * self._bot_speed * gap * style.foresight_s_per_m
         then = (other["lane"] + moved).clip(-1, 1)
         left = np.where((gap > 0) & (gap < style.watch_m), then < 0, cars["offset"] > 0)
         lane = 2 * np.copysign(cars["inward"], cars["offset"])

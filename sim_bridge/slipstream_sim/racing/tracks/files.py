@@ -4,6 +4,7 @@ import csv
 import math
 import re
 from pathlib import Path
+from tokenize import TokenError
 
 import numpy as np
 
@@ -40,7 +41,7 @@ def _read_npy(path: Path) -> Floats:
     try:
         # Mapping checks the header's shape against the file's size before anything is allocated.
         table = np.lib.format.open_memmap(path, mode="r")
-    except ValueError as error:
+    except (ValueError, TypeError, SyntaxError, OverflowError, TokenError) as error:
         raise InputError(f"is not a NumPy array of numbers: {error}") from None
     if table.dtype.kind not in "fiu":
         raise InputError(f"holds {table.dtype}, not numbers")

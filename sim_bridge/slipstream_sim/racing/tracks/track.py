@@ -52,7 +52,7 @@ class Track:
 
     @classmethod
     def load(cls, source: str | os.PathLike[str]) -> "Track":
-        """Open a built-in track by name, `random:SEED`, `rough:SEED`, or a `.npy` or `.csv` file."""
+        """Open a built-in track, `random:SEED`, `rough:SEED`, or a `.npy` or `.csv` file."""
         name = os.fspath(source)
         path = Path(name).expanduser()
         try:
@@ -130,8 +130,8 @@ def _check_rows(table: Floats) -> None:
         raise InputError(f"expected N×6 centre and border points, got shape {table.shape}")
     if not 2 <= len(table) <= MAX_WAYPOINTS:
         raise InputError(f"has {len(table):,} waypoints; 2 to {MAX_WAYPOINTS:,} are allowed")
-    if not (finite := np.isfinite(table).all(axis=1)).all():
-        raise InputError(f"waypoint {finite.argmin()} is not a finite number")
+    if not (finite := (np.abs(table) < 1e9).all(axis=1)).all():
+        raise InputError(f"waypoint {finite.argmin()} is not a finite number below a billion")
 
 
 def _check_size(verb: str, size: float, adjective: str, allowed: tuple[float, float]) -> None:
