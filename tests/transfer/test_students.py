@@ -1,5 +1,7 @@
 """Whole runs with teachers."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 import toys
@@ -147,3 +149,14 @@ def test_a_teacher_with_other_sensors_is_refused_before_any_simulator_starts(
     settings = {"env.sensors": "stereo", "env.simulator": simulator, "transfer.teachers": racer}
     with pytest.raises(InputError, match=r"120×160×1.*120×160×2"):
         train("time_trial", settings)
+
+
+def test_the_manuals_own_method_runs(train, tmp_path, monkeypatch):
+    page = (Path(__file__).parents[2] / "docs" / "transfer.md").read_text()
+    (tmp_path / "my_method.py").write_text(page.split("```python\n")[-1].split("```")[0])
+    monkeypatch.syspath_prepend(tmp_path)
+    settings = {"transfer.teachers": train(toys.config()), "transfer.method": "my_method:ReverseKL"}
+    rows = read_rows(train(toys.config(), settings) / "metrics.csv")
+    assert float(rows[-1]["reverse_kl"]) < float(rows[0]["reverse_kl"]) / 2
+    with pytest.raises(slipstream.InputError, match="must be a subclass"):
+        train(toys.config(), settings | {"transfer.method": "my_method:reverse_kl"})

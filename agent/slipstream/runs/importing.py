@@ -165,7 +165,8 @@ class Import:
         ours["env.direction"] = "both" if both else "reverse" if backwards else "forward"
         if not take("ENABLE_DOMAIN_RANDOMIZATION", _flag, True):
             self.left_out.append(
-                "DR_ENABLE_DOMAIN_RANDOMIZATION False: a real car needs it. Add env.randomize=false"
+                "DR_ENABLE_DOMAIN_RANDOMIZATION False: it stays on, since a real car needs it. "
+                "To turn it off, add env.randomize=false"
             )
         rules = {
             "laps": take("EVAL_NUMBER_OF_TRIALS", int, None),
