@@ -29,7 +29,7 @@ def follow_the_advice(**settings):
             {"track": ["harbour", "random:40", "rough:41"], "direction": "both", "actions": FAST},
             2.4,
         ),
-        ({"track": "oval", "boxes": 4, "actions": SLOW}, 1.0),
+        ({"track": "oval", "boxes": 4, "actions": SLOW}, 0.8),
         ({"track": "oval", "bots": 4, "actions": SLOW}, 0.8),
         ({"track": "oval"}, 1.4),
     ],

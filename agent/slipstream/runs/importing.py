@@ -13,7 +13,7 @@ from slipstream.runs.config import Config, RaceConfig
 from slipstream_sim.racing.reward_function import compile_file
 from slipstream_sim.racing.vehicle import VEHICLE
 
-STEPS = 307_200
+STEPS = 204_800
 _SUBFOLDERS = (".", "custom_files", "model", "ip", "tracks", "agent")
 """Where deepracer-for-cloud, and the models that it stores, keep things."""
 _HYPERPARAMETERS = {

@@ -54,7 +54,7 @@ class _Style(NamedTuple):
 
 # A tenth of the speed is kept in hand: at the limit the twin runs wide, where a real car spins.
 _ALONE = _Style(0.29, 1.02, 0.4, 2.1, 0.37, 0.88, brake_ahead_s=0.17, top_mps=3.6)
-_AMONG_BOXES = _Style(0.32, 0.86, 2.2, 2.2, 0.06, 1.25, watch_m=1.8, passed_m=0.45)
+_AMONG_BOXES = _Style(0.27, 0.7, 4.5, 3.5, 0.06, 1.0, watch_m=1.5, passed_m=0.45)
 _AMONG_BOTS = _Style(0.3, 0.88, 2.4, 3.8, 0.07, 1.0, watch_m=1.85, passed_m=0.25)._replace(
     foresight_s_per_m=1.2, too_close_m=0.77, clearance=1.5
 )
