@@ -6,7 +6,7 @@ env:
           "rough:7", "rough:8", "rough:9", "rough:10", "rough:11", "rough:12", "rough:13",
           "rough:14", "rough:15"]
   direction: both
-  actions: {speed_mps: [1.0, 1.3]} # Any faster, and it overshoots narrow chicanes.
+  reward: {centre_line: 1.5, on_track: 1.0, progress: 1.0, off_track: 20.0, smooth_steering: 0.1}
 ppo:
   anneal_steps: 204800
 evaluation:

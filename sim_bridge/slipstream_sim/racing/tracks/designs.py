@@ -6,7 +6,7 @@ import shapely
 from slipstream_sim.arrays import Floats
 from slipstream_sim.racing.tracks.borders import with_borders
 
-_SPACING_M, _BULGE_M = 0.15, 0.22
+_SPACING_M, _WRIGGLE_M = 0.15, 0.12
 
 # Width, then x, y and radius of each corner. The start line follows the last corner.
 BUILT_IN: dict[str, tuple[float, list[tuple[float, float, float]]]] = {
@@ -41,7 +41,7 @@ def built_in(name: str) -> Floats:
 def generate(seed: int, rough: bool = False) -> Floats:
     """A counter-clockwise loop that a car can drive and that keeps clear of itself.
 
-    A rough one has tighter corners, and each border bulges here and there.
+    A rough one has tighter corners, and wriggles here and there.
     """
     rng = np.random.default_rng(seed)
     while True:
@@ -63,16 +63,17 @@ def generate(seed: int, rough: bool = False) -> Floats:
         # Widening the road loses area wherever two parts of it come close.
         ring, padded = shapely.LinearRing(centre), width + 0.25
         if ring.is_simple and ring.buffer(padded / 2).area > 0.999 * ring.length * padded:
-            bulges = _bulges(rng, len(centre)) * rough
-            return with_borders(centre, *(width / 2 + bulges))
+            if rough:
+                centre = with_borders(centre, _wriggles(rng, len(centre)), 0)[:, 2:4]
+            return with_borders(centre, width / 2, width / 2)
 
 
-def _bulges(rng: np.random.Generator, count: int) -> Floats:
-    """2×count metres, which end as they begin."""
+def _wriggles(rng: np.random.Generator, count: int) -> Floats:
+    """Metres to the left, which end as they begin."""
     turns = np.linspace(0, 2 * np.pi, count)
-    waves = np.round(count * _SPACING_M / rng.uniform((1.2, 5), (2.5, 12), (2, 2)))
-    quick, slow = np.sin(waves.T[..., None] * turns + rng.uniform(0, 2 * np.pi, (2, 2, 1)))
-    return np.asarray(_BULGE_M * (quick + 1) / 2 * slow.clip(min=0))
+    waves = np.round(count * _SPACING_M / rng.uniform((1.5, 6), (2.6, 12)))
+    quick, slow = np.sin(waves[:, None] * turns + rng.uniform(0, 2 * np.pi, (2, 1)))
+    return np.asarray(_WRIGGLE_M * quick * slow.clip(min=0))
 
 
 def _sides(corners: Floats) -> tuple[Floats, Floats, Floats]:
