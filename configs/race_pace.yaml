@@ -2,13 +2,13 @@
 base: time_trial
 steps: 512000
 env:
-  actions: {steering_deg: [-25, 25], speed_mps: [1.6, 4.0]}
-  reward: {progress: 1.0, centre_line: 0.8, straightness: 0.5, skidding: 1.5, smooth_steering: 1.0,
+  actions: {steering_deg: [-25, 25], speed_mps: [1.2, 4.0]}
+  reward: {progress: 1.0, centre_line: 0.8, straightness: 0.5, skidding: 2.5, smooth_steering: 1.0,
            off_track: 60.0}
   pilot: true
   # Every look, but a narrower choice of cars: one that suits them all is slow in each.
   randomize: {brightness: 1, texture: 1, glare: 1, lighting: 1, clutter: 1, blur: 1, noise: 1,
-              camera: 0.5, delay: 0.3, grip: 0.5, steering: 1}
+              camera: 0.5, delay: 0.3, grip: 1, steering: 1}
 network:
   initial_std: 0.25
 ppo:
@@ -17,7 +17,7 @@ ppo:
   discount: 0.96
   gae_lambda: 0.85
   state_weight: 1.0
-  advice_weight: 0.2
+  advice_weight: 0.3
 evaluation:
   every: 10
   episodes: 45

@@ -1,4 +1,4 @@
-"""The clipped gradient of a lesson's losses, compiled or recorded once that has come to pay."""
+"""The clipped gradient of a lesson's losses, compiled once that has come to pay."""
 
 import os
 import shutil
@@ -6,7 +6,7 @@ import sysconfig
 import warnings
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -16,15 +16,6 @@ from slipstream.policy.policy import Policy
 
 type Result = Sequence[Any]
 """The losses followed by the gradient's norm; then each parameter's gradient, or `None`."""
-
-
-class Recording(NamedTuple):
-    """A CUDA graph, with the tensors that it reads and writes."""
-
-    graph: torch.cuda.CUDAGraph
-    rows: Sequence[Tensor]
-    data: Sequence[Tensor]
-    result: Result
 
 
 class Gradient(nn.Module):
@@ -95,33 +86,6 @@ class Gradient(nn.Module):
     def bind(self, compiled: Callable[..., Result]) -> Callable[[Sequence[Tensor]], Result]:
         constants = self._constants()
         return lambda rows: compiled(*rows, *constants)
-
-    def record_kind(self, rows: Sequence[Tensor]) -> Recording:
-        """The GPU's kernels for one call, which can then be launched as one."""
-        graph, stream = torch.cuda.CUDAGraph(), torch.cuda.Stream()
-        rows, data = ([each.clone() for each in tensors] for tensors in (rows, self._data))
-        stream.wait_stream(torch.cuda.current_stream())
-        with torch.cuda.stream(stream):
-            self(
-                rows, data
-            )  # Libraries set themselves up on a first call, which cannot be recorded.
-        with torch.cuda.graph(graph, stream=stream):
-            result = self(rows, data)
-        return Recording(graph, rows, data, result)
-
-    def replay(self, recording: Recording) -> Callable[[Sequence[Tensor]], Result]:
-        """Each call overwrites the gradients of the one before."""
-        for ours, theirs in zip(self._data, recording.data, strict=True):
-            theirs.copy_(ours)
-
-        def call(rows: Sequence[Tensor]) -> Result:
-            for ours, theirs in zip(rows, recording.rows, strict=True):
-                theirs.copy_(ours)
-            recording.graph.replay()
-            figures, *gradients = recording.result
-            return figures.clone(), *gradients
-
-        return call
 
     def _constants(self) -> list[Tensor]:
         return [*(parameter.detach() for parameter in self.parameters()), *self._data]

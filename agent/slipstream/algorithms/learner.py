@@ -6,11 +6,12 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor
 
 from slipstream.algorithms.adam import restore_adam, snapshot_adam
-from slipstream.algorithms.gradients import Gradient, Recording, Result, can_compile
+from slipstream.algorithms.gradients import Gradient, Result, can_compile
 from slipstream.algorithms.losses import Batch, Objective, Part, state_error
 from slipstream.algorithms.rollout import Rollout
 from slipstream.algorithms.settings import LearnerSettings
@@ -34,7 +35,6 @@ class Learner(ABC):
         self._taken: Counter[str] = Counter()
         """Gradient steps of each kind so far."""
         self._compiled: dict[str, Callable[..., Result]] = {}
-        self._recordings: dict[str, Recording | None] = {}
 
     @abstractmethod
     def digest_own(self, rollout: Rollout) -> Batch:
@@ -60,16 +60,17 @@ class Learner(ABC):
         gradient, history = self._gradient(parts, schedule), []
         for rows in schedule:
             figures, *gradients = gradient(rows)
-            history.append(figures)
+            history.append(figures.tolist())
+            if not math.isfinite(sum(history[-1])):
+                raise TrainingError(
+                    "the loss is NaN or infinite; stopped before the weights took it"
+                )
             # Adam skips a parameter with no gradient, so a loss without the critic leaves it be.
             for parameter, found in zip(self._parameters, gradients, strict=True):
                 parameter.grad = found
             self._optimizer.step()
         names = [*(name for part in parts for name in part.objective), "gradient_norm"]
-        # Looking only now spares a GPU from waiting at every step.
-        means = torch.stack(history).double().mean(dim=0).tolist()
-        if not math.isfinite(sum(means)):
-            raise TrainingError("the loss is NaN or infinite; stopped without saving its effects")
+        means = np.mean(history, axis=0).tolist()
         return {"learning_rate": rate} | dict(zip(names, means, strict=True))
 
     def snapshot(self) -> dict[str, Any]:
@@ -103,11 +104,7 @@ class Learner(ABC):
         kind, after = gradient.kind, self.settings.compile_after
         even = len({tuple(map(len, rows)) for rows in schedule}) == 1
         pure = all(part.pure for part in parts)
-        if after is None or not (even and pure):
-            return gradient
-        if self.policy.device.type == "cuda":
-            return self._recorded(gradient, schedule[0])
-        if not can_compile(self.policy):
+        if after is None or not (even and pure and can_compile(self.policy)):
             return gradient
         if self._taken[kind] < after:
             self._taken[kind] += len(schedule)
@@ -115,16 +112,6 @@ class Learner(ABC):
         if kind not in self._compiled:
             self._compiled[kind] = gradient.compile_kind(schedule[0])
         return gradient.bind(self._compiled[kind])
-
-    def _recorded(
-        self, gradient: Gradient, rows: Sequence[Tensor]
-    ) -> Callable[[Sequence[Tensor]], Result]:
-        """Recording changes no bit and takes a moment, so it is done when a kind comes again."""
-        if (kind := gradient.kind) not in self._recordings:
-            self._recordings[kind] = None
-            return gradient
-        self._recordings[kind] = recording = self._recordings[kind] or gradient.record_kind(rows)
-        return gradient.replay(recording)
 
 
 def in_chunks(

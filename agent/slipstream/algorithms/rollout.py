@@ -263,7 +263,7 @@ def side_by_side(rollouts: Sequence[Rollout], device: torch.device) -> Rollout:
 
 def tensors(arrays: Arrays, device: torch.device) -> dict[str, Tensor]:
     return {
-        name: torch.from_numpy(array).to(device, non_blocking=True)
+        name: torch.from_numpy(array).to(device)
         for name, array in arrays.items()
     }
 

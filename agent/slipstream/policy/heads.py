@@ -72,7 +72,7 @@ class Categorical(Head):
 
     def sample(self, distribution: Tensor, generator: torch.Generator) -> Tensor:
         waits = torch.empty(distribution.shape).exponential_(generator=generator)
-        return (distribution - waits.to(distribution.device, non_blocking=True).log()).argmax(dim=1)
+        return (distribution - waits.to(distribution.device).log()).argmax(dim=1)
 
     def mode(self, distribution: Tensor) -> Tensor:
         return distribution.argmax(dim=1)

@@ -68,6 +68,6 @@ class Alignment(Naive):
         target, generator = forward.features, self.learner.generator
         rows = torch.randint(len(self._source), (len(target),), generator=generator)
         loss: Tensor = self._discrepancy(
-            self._source[rows.to(target.device, non_blocking=True)], target
+            self._source[rows.to(target.device)], target
         )
         return loss

@@ -12,7 +12,7 @@ Feature = Callable[[Records], Floats]
 FEATURES: dict[str, Feature] = {}
 
 _CONTACT_M, _CLEAR_M = 0.2, 0.8
-_SAFE_GRIP, _SURGE_MPS = 0.8, 0.6
+_SAFE_GRIP = 0.8
 
 
 def feature(function: Feature) -> Feature:
@@ -86,13 +86,8 @@ def straightness(cars: Records) -> Floats:
 
 @feature
 def skidding(cars: Records) -> Floats:
-    """0 while turning takes under 80% of the grip, and −1 when it takes all of it.
-
-    The share counts up to half as much again while the throttle asks for another speed.
-    """
-    surging = np.minimum(np.abs(cars["throttle"] - cars["speed"]) / _SURGE_MPS, 1)
-    used = _grip_used(cars) * (1 + surging / 2)
-    return np.asarray(np.minimum(_SAFE_GRIP - used, 0) / (1 - _SAFE_GRIP))
+    """0 while turning takes under 80% of the grip, and −1 when it takes all of it."""
+    return np.asarray(np.minimum(_SAFE_GRIP - _grip_used(cars), 0) / (1 - _SAFE_GRIP))
 
 
 @feature
