@@ -95,4 +95,5 @@ bench-gazebo: ros
 	$(if $(TRACE),PYTHONPATH=tests .ros/bin/python benchmarks/agreement.py $(TRACE))
 	.ros/bin/python benchmarks/gazebo.py $(TRACK)
 	.ros/bin/python benchmarks/endurance.py $(TRACK)
+	$(if $(TRACK_FOLDER),.ros/bin/python benchmarks/racing.py $(TRACK_FOLDER) runs/racing-$(STAMP))
 	.ros/bin/python benchmarks/adapting.py $(or $(TRACK),harbour) runs/adapting-$(STAMP)

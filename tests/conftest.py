@@ -26,7 +26,9 @@ def racer(tmp_path_factory):
     import slipstream
 
     out = tmp_path_factory.mktemp("racer") / "run"
-    return slipstream.train("time_trial", {"env.track": "oval"}, steps=40_960, out=out)
+    # It meets no sheen, so that `adapt` has something to mend.
+    settings = {"env.track": "oval", "env.randomize.lighting": 0}
+    return slipstream.train("time_trial", settings, steps=40_960, out=out)
 
 
 @pytest.fixture

@@ -120,13 +120,13 @@ def test_each_group_varies_by_car_and_by_episode(group):
     def outcome(envs):
         envs.reset(options={"start": 0.0})
         for _ in range(6):
-            seen, *_ = envs.step(np.array([9, 9]))
+            seen, *_ = envs.step(np.full(8, 9))
         return seen["camera"].astype(int)
 
-    nominal, varied = make_vec(2), make_vec(2, randomize={group: 1})
+    nominal, varied = make_vec(8), make_vec(8, randomize={group: 1})
     varied.reset(seed=0)
     plain, first, second = outcome(nominal), outcome(varied), outcome(varied)
     assert np.array_equal(plain, outcome(nominal))
-    for car in range(2):
-        assert not np.array_equal(first[car], plain[car])
-        assert not np.array_equal(first[car], second[car])
+    # Delay acts in whole physics steps, so two draws of it can come to the same.
+    for other in (plain, second):
+        assert (first != other).any(axis=(1, 2, 3)).sum() >= (5 if group == "delay" else 8)

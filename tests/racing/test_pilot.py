@@ -26,7 +26,7 @@ def follow_the_advice(**settings):
     ("settings", "least_mps"),
     [
         (
-            {"track": ["harbour", "random:40", "rough:41"], "direction": "both", "actions": FAST},
+            {"track": ["harbour", "random:40", "switchback"], "direction": "both", "actions": FAST},
             2.4,
         ),
         ({"track": "oval", "boxes": 4, "actions": SLOW}, 0.8),

@@ -41,7 +41,7 @@ def totals(weights):
     envs.reset(seed=0)
     sums = dict.fromkeys(weights, 0.0)
     for _ in range(80):
-        _, rewards, _, _, info = envs.step(rng.integers(2, 8, 32))
+        _, rewards, _, _, info = envs.step(np.append(rng.integers(2, 8, 31), 9))
         terms = {name: info["reward_terms"][name] for name in weights}
         assert rewards == pytest.approx(sum(terms.values()))
         sums = {name: total + terms[name].sum() for name, total in sums.items()}

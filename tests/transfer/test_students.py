@@ -156,7 +156,14 @@ def test_the_manuals_own_method_runs(train, tmp_path, monkeypatch):
     (tmp_path / "my_method.py").write_text(page.split("```python\n")[-1].split("```")[0])
     monkeypatch.syspath_prepend(tmp_path)
     settings = {"transfer.teachers": train(toys.config()), "transfer.method": "my_method:ReverseKL"}
-    rows = read_rows(train(toys.config(), settings) / "metrics.csv")
-    assert float(rows[-1]["reverse_kl"]) < float(rows[0]["reverse_kl"]) / 2
+    free, held = (
+        float(
+            read_rows(
+                train(toys.config(flipped=True), settings | {"transfer.beta": beta}) / "metrics.csv"
+            )[-1]["reverse_kl"]
+        )
+        for beta in (0, 20)
+    )
+    assert held < free / 2
     with pytest.raises(slipstream.InputError, match="must be a subclass"):
         train(toys.config(), settings | {"transfer.method": "my_method:reverse_kl"})

@@ -262,10 +262,7 @@ def side_by_side(rollouts: Sequence[Rollout], device: torch.device) -> Rollout:
 
 
 def tensors(arrays: Arrays, device: torch.device) -> dict[str, Tensor]:
-    return {
-        name: torch.from_numpy(array).to(device)
-        for name, array in arrays.items()
-    }
+    return {name: torch.from_numpy(array).to(device) for name, array in arrays.items()}
 
 
 def _require_finite(what: str, values: np.ndarray[Any, Any]) -> None:

@@ -67,7 +67,5 @@ class Alignment(Naive):
     def _loss(self, forward: Forward) -> Tensor:
         target, generator = forward.features, self.learner.generator
         rows = torch.randint(len(self._source), (len(target),), generator=generator)
-        loss: Tensor = self._discrepancy(
-            self._source[rows.to(target.device)], target
-        )
+        loss: Tensor = self._discrepancy(self._source[rows.to(target.device)], target)
         return loss
