@@ -4,6 +4,7 @@ It needs the test group, for OpenVINO, TensorFlow and LiteRT.
 """
 
 import statistics
+import sys
 import tempfile
 import time
 from collections.abc import Callable
@@ -72,6 +73,7 @@ def tflite(run: Path) -> Callable[[], Any]:
 
 
 def openvino(run: Path) -> Callable[[], Any]:
+    sys.modules["openvino_telemetry"] = None  # It would report to its makers.
     from openvino import Core
 
     model = (core := Core()).read_model(graph_file(run))

@@ -30,7 +30,10 @@ def trials(tracks: Path) -> dict[str, tuple[dict[str, Any], dict[str, dict[str, 
         if Track.load(file).closed
     }
     return {
-        "race_pace": (reinvent, {"twin": race, "Gazebo": GAZEBO | race}),
+        "race_pace": (
+            reinvent,
+            {"twin": race, "Gazebo": GAZEBO | race, "Gazebo, from rest": GAZEBO},
+        ),
         "any_track": ({}, unseen),
         "obstacles": ({}, among_objects),
         "head_to_bot": ({}, among_objects),

@@ -1,9 +1,12 @@
 import os
+import sys
 from pathlib import Path
 
 import pytest
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+# Without this package, OpenVINO reports nothing to its makers.
+sys.modules["openvino_telemetry"] = None
 
 
 @pytest.fixture(scope="session", autouse=True)
