@@ -325,11 +325,13 @@ def export(run: Location, *, format: str | None = None, out: Location | None = N
     name, suffix = _EXPORTS[format]
     path = check_output(out or policy_file.with_name(name + suffix), (suffix,))
 
-    from slipstream.exporters.deepracer_model import export_deepracer
-    from slipstream.exporters.onnx_model import export_onnx
     from slipstream.exporters.provenance import provenance
 
-    write = export_onnx if format == "onnx" else export_deepracer
+    if format == "onnx":
+        from slipstream.exporters.onnx_model import export_onnx as write
+    else:
+        from slipstream.exporters.deepracer_model import export_deepracer as write
+
     write(load_policy(policy_file), path, provenance(policy_file))
     return path
 

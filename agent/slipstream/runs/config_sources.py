@@ -53,7 +53,8 @@ def build_config(source: Source, overrides: Mapping[str, Any]) -> Config:
 
 
 def names_reward(overrides: Mapping[str, Any]) -> bool:
-    return "env.reward" in overrides or "reward" in (overrides.get("env") or ())
+    env = overrides.get("env")
+    return "env.reward" in overrides or (isinstance(env, Mapping) and "reward" in env)
 
 
 def with_overrides(config: Config, overrides: Mapping[str, Any]) -> Config:
