@@ -19,7 +19,7 @@ GUI ?= false
 LAPS ?= 3
 export CONFIG SIMULATOR LOOK GUI LAPS TRACK POLICY
 
-.PHONY: install gazebo ros demo race test test-gazebo lint bench bench-gazebo
+.PHONY: install gazebo ros demo race test test-gazebo lint bench bench-presets bench-gazebo trials
 
 install: .venv/.base
 
@@ -29,7 +29,8 @@ ros: .ros/.base .gazebo/.conda
 
 .venv/.base: PACKAGES := '.[atari,mujoco,ray]'
 .ros/.base: PACKAGES := '.[ros]' --group ros-test
-.venv/.base .ros/.base: pyproject.toml constraints.txt
+.peers/.base: PACKAGES := '.[atari,mujoco]' --group peers
+.venv/.base .ros/.base .peers/.base: pyproject.toml constraints.txt
 	$(PYTHON) -m venv $(@D)
 	$(@D)/bin/python $(INSTALL) 'pip>=25.1'
 	$(@D)/bin/python $(INSTALL) --editable $(PACKAGES)
@@ -40,9 +41,8 @@ ros: .ros/.base .gazebo/.conda
 	touch $@
 
 # CarRacing's Box2D builds from source, and needs swig without asking for it.
-.venv/.box2d: .venv/.base
-	$(PIP) swig setuptools
-	PATH="$(CURDIR)/$(BIN):$$PATH" $(PIP) --no-build-isolation 'gymnasium[box2d]'
+.peers/.box2d: .peers/.base
+	PATH="$(CURDIR)/.peers/bin:$$PATH" .peers/bin/python $(INSTALL) --no-build-isolation 'gymnasium[box2d]'
 	touch $@
 
 .gazebo/.conda: environment.yml
@@ -83,13 +83,18 @@ lint: .venv/.group-lint
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: .venv/.group-bench .venv/.group-test .venv/.box2d
-	$(BIN)/python benchmarks/stepping.py
+bench: .venv/.base .peers/.box2d
+	$(BIN)/python benchmarks/speed/table.py $(ROWS)
+
+bench-presets: .venv/.group-test .peers/.base
 	$(BIN)/python benchmarks/time_trial.py $(TRACKS)
 	$(BIN)/python benchmarks/deepracer_files.py
 	$(BIN)/python benchmarks/pong.py
-	$(BIN)/python benchmarks/learner.py speed
-	$(BIN)/python benchmarks/learner.py returns
+
+trials: .venv/.group-test ros
+	$(BIN)/python benchmarks/trials/kills.py
+	$(BIN)/python benchmarks/trials/long_runs.py twin
+	.ros/bin/python benchmarks/trials/long_runs.py ros
 
 bench-gazebo: ros
 	$(if $(TRACE),PYTHONPATH=tests .ros/bin/python benchmarks/agreement.py $(TRACE))

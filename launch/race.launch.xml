@@ -8,6 +8,7 @@
   <arg name="simulator" default="gazebo" description="gazebo or twin"/>
   <arg name="look" default="plain" description="plain, or hall or arena in Gazebo"/>
   <arg name="policy" default="" description="An ONNX file; if empty, one is trained in the twin"/>
+  <arg name="driver" default="true" description="false leaves the car to a controller of your own"/>
   <arg name="out" default="runs/$(anon race)" description="The run folder, when training"/>
   <arg name="laps" default="0" description="End after this many laps; 0 never ends"/>
   <arg name="gui" default="false" description="Open Gazebo's window"/>
@@ -15,7 +16,8 @@
   <arg name="namespace" default="/" description="Of all nodes and topics"/>
 
   <!-- The x stands in for empty text, which launch's parser cannot take as an argument. -->
-  <let name="train" value="$(equals 'x$(var policy)' x)"/>
+  <let name="train" value="$(equals 'x$(var policy)' x)" if="$(var driver)"/>
+  <let name="train" value="false" unless="$(var driver)"/>
   <let name="policy" value="$(var out)/policy.onnx" if="$(var train)"/>
 
   <node pkg="slipstream_ros" exec="simulator" namespace="$(var namespace)" output="screen" on_exit="shutdown">
@@ -41,7 +43,7 @@
     <param name="export" value="$(var policy)" type="str"/>
   </node>
 
-  <node pkg="slipstream_ros" exec="driver" namespace="$(var namespace)" output="screen" on_exit="shutdown">
+  <node pkg="slipstream_ros" exec="driver" namespace="$(var namespace)" output="screen" on_exit="shutdown" if="$(var driver)">
     <param name="policy" value="$(var policy)" type="str"/>
     <param name="wait_for_policy" value="$(var train)" type="bool"/>
   </node>

@@ -10,7 +10,7 @@ from slipstream.algorithms.settings import PPOSettings
 from slipstream.policy.policy import Policy
 from slipstream.policy.settings import NetworkSettings
 from slipstream.policy.spec import PolicySpec, describe_action, describe_inputs
-from slipstream.transfer.methods import METHODS
+from slipstream.transfer.methods import find_method
 from slipstream.transfer.settings import TransferSettings
 
 
@@ -50,7 +50,7 @@ class Script:
 def teach(method, script, student=(0.5, 0.5), teachers=((0.8, 0.2),), **settings):
     learner = PPO(constant_policy(student), PPOSettings(epochs=1), seed=0)
     policies = [constant_policy(each) for each in teachers]
-    return METHODS[method](learner, lambda _: script, policies, TransferSettings(**settings))
+    return find_method(method)(learner, lambda _: script, policies, TransferSettings(**settings))
 
 
 def learn(method, iteration):

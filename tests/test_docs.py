@@ -1,4 +1,5 @@
 import re
+import runpy
 from pathlib import Path
 
 import pytest
@@ -13,7 +14,7 @@ from slipstream_sim.racing.conditions import GROUPS
 from slipstream_sim.racing.rewards import FEATURES, TASKS
 
 ROOT = Path(__file__).parents[1]
-PAGES = sorted([ROOT / "README.md", *ROOT.glob("docs/*.md")])
+PAGES = sorted([ROOT / "README.md", *ROOT.glob("docs/**/*.md")])
 
 
 def test_every_name_that_users_type_is_documented():
@@ -34,6 +35,18 @@ def test_every_name_that_users_type_is_documented():
     names |= {name for robot in ROBOTS.values() for name in robot.features}
     text = "".join(page.read_text() for page in PAGES)
     assert {name for name in names if f"`{name}`" not in text} == set()
+
+
+def test_the_reference_is_what_the_settings_generate():
+    reference = runpy.run_path(ROOT / "docs" / "reference.py")
+    assert reference["page"]() == reference["PAGE"].read_text(), "run python docs/reference.py"
+
+
+def test_the_papers_code_is_where_its_page_says():
+    places = re.findall(r"`(\w+/[\w/.]+)`", (ROOT / "docs" / "papers.md").read_text())
+    roots = ROOT, ROOT / "agent" / "slipstream", ROOT / "sim_bridge"
+    assert len(places) > 20
+    assert [each for each in places if not any((root / each).exists() for root in roots)] == []
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -1,19 +1,14 @@
 """The launch files, with the executables that colcon builds."""
 
-import os
-import re
 import shutil
 import signal
-import subprocess
-import sys
-from pathlib import Path
-from xml.etree import ElementTree
 
 import psutil
 import pytest
 import yaml
 from geometry_msgs.msg import Twist
-from processes import ROOT, Child, gone, node_command, wait_until
+from launching import lap_times, nodes_of
+from processes import ROOT, Child, gone, wait_until
 from sensor_msgs.msg import Image
 from std_srvs.srv import SetBool
 
@@ -21,51 +16,6 @@ from slipstream.runs.table import read_rows
 
 BRIEF = "steps=256 ppo.rollout_steps=128 evaluation.episodes=1 evaluation.max_steps=20"
 needs_ros2 = pytest.mark.skipif(not shutil.which("ros2"), reason="`ros2` is not on the path")
-
-
-@pytest.fixture(scope="module")
-def built(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("colcon")
-    colcon = Path(sys.executable).with_name("colcon")
-    subprocess.run(
-        [colcon, "build", "--base-paths", ROOT / "ros_ws" / "src"], cwd=folder, check=True
-    )
-    return folder / "install" / "slipstream_ros"
-
-
-@pytest.fixture
-def installed(built, monkeypatch):
-    """The built package, on the paths as its set-up script puts it."""
-    (modules,) = built.glob("lib/python*/site-packages")
-    monkeypatch.setenv("PYTHONPATH", str(modules), prepend=os.pathsep)
-    monkeypatch.setenv("AMENT_PREFIX_PATH", str(built), prepend=os.pathsep)
-    monkeypatch.setenv("PYTHONUNBUFFERED", "1")
-    return built
-
-
-def nodes_of(installed, file, **given):
-    """The command of each of a launch file's nodes that has no condition, by executable."""
-    launch = ElementTree.parse(installed / "share" / "slipstream_ros" / "launch" / file).getroot()
-    values = {arg.get("name"): arg.get("default") for arg in launch.iter("arg")} | given
-
-    def value(element, attribute):
-        text = re.sub(r"\$\(var (\w+)\)", lambda name: str(values[name[1]]), element.get(attribute))
-        return text if element.get("type", "str") == "str" else yaml.safe_load(text)
-
-    return {
-        node.get("exec"): node_command(
-            None,
-            value(node, "namespace"),
-            {each.get("name"): value(each, "value") for each in node.iter("param")},
-            installed / "lib" / node.get("pkg") / node.get("exec"),
-        )
-        for node in launch.iter("node")
-        if "if" not in node.attrib
-    }
-
-
-def lap_times(log):
-    return [float(time) for time in re.findall(r"Lap \d+: ([\d.]+) s", log)]
 
 
 def test_the_race_files_nodes_drive_laps_in_gazebo(

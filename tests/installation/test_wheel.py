@@ -1,17 +1,21 @@
 """The wheel, installed read-only and used from elsewhere. It borrows this Python's dependencies."""
 
-import json
 import os
 import shutil
 import subprocess
 import sys
 from pathlib import Path
 
+import guides
+import numpy as np
+
+from slipstream_sim import Track
+
 ROOT = Path(__file__).parents[2]
 READ_ONLY = 'mount --bind "$0" "$0" && mount -o remount,bind,ro "$0" && exec "$@"'
 
 
-def test_the_wheel_trains_evaluates_and_exports_from_a_read_only_place(tmp_path):
+def test_the_racers_guide_works_from_a_read_only_installation(tmp_path):
     source, site, work = (tmp_path / name for name in ("source", "site", "my wörk"))
     for name in ("agent", "sim_bridge", "configs", "launch", "ros_ws/src"):
         shutil.copytree(ROOT / name, source / name, ignore=shutil.ignore_patterns("__pycache__"))
@@ -44,9 +48,11 @@ def test_the_wheel_trains_evaluates_and_exports_from_a_read_only_place(tmp_path)
 
     command = site / "bin" / "slipstream"
     assert str(site) in run(sys.executable, "-c", "import slipstream_sim as s; print(s.__file__)")
-    run(command, "train", "time_trial", "steps=1", "evaluation.max_steps=9")
-    assert json.loads(run(command, "evaluate", "runs/time_trial", "--json"))["episodes"] == 20
-    run(command, "export", "runs/time_trial", "--format", "deepracer")
-    assert {"report.html", "model.tar.gz"} <= {each.name for each in work.glob("runs/*/*")}
+    np.save(work / "my_track.npy", Track.load("oval").rows)
+    train, evaluate, export = (words[1:] for words in guides.follow("racer", work))
+    run(command, *train, "steps=16384", "threads=1")
+    assert "race" in run(command, *evaluate).lower()
+    run(command, *export)
+    assert {"race.mp4", "model.tar.gz"} <= {each.name for each in work.iterdir()}
     assert list((tmp_path / "cache").rglob("*.nbi"))
     assert list(site.glob("slipstream_configs/studies/curves/*.csv"))

@@ -7,6 +7,7 @@ import pytest
 import toys
 
 import slipstream
+from slipstream.runs import trainer
 from slipstream.runs.table import read_rows
 
 
@@ -43,6 +44,21 @@ def test_a_policy_acts_the_same_in_another_process(train):
     policy = slipstream.load_policy(run)
     assert json.loads(printed) == policy.act(seen).tolist()
     assert policy.senses.stages[0].normalizer.mean.tolist() == pytest.approx([100.5, 100], abs=0.1)
+
+
+def test_a_teachers_statistics_stay_frozen(train, monkeypatch):
+    run, loaded, load = train(toys.config()), [], trainer.load_teachers
+    monkeypatch.setattr(trainer, "load_teachers", lambda *a: loaded.extend(load(*a)) or loaded)
+    train(toys.config(), {"transfer.method": "repaint", "transfer.teachers": run}, seed=1)
+    np.testing.assert_equal(loaded[0].snapshot(), slipstream.load_policy(run).snapshot())
+
+
+def test_a_critic_can_share_the_actors_encoder(train):
+    run = train(toys.config(sight="image"), {"network.critic": "shared"})
+    assert slipstream.evaluate(run)["mean_return"] == 1
+    assert not any(name.startswith("critic.") for name in slipstream.load_policy(run).snapshot())
+    with pytest.raises(slipstream.InputError, match="auto needs a critic of its own"):
+        train(toys.config(), {"network.critic": "shared", "transfer.teachers": run})
 
 
 @pytest.mark.parametrize("continuous", [False, True])

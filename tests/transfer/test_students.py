@@ -1,7 +1,6 @@
 """Whole runs with teachers."""
 
-from pathlib import Path
-
+import guides
 import numpy as np
 import pytest
 import toys
@@ -152,8 +151,7 @@ def test_a_teacher_with_other_sensors_is_refused_before_any_simulator_starts(
 
 
 def test_the_manuals_own_method_runs(train, tmp_path, monkeypatch):
-    page = (Path(__file__).parents[2] / "docs" / "transfer.md").read_text()
-    (tmp_path / "my_method.py").write_text(page.split("```python\n")[-1].split("```")[0])
+    guides.follow("researcher", tmp_path)
     monkeypatch.syspath_prepend(tmp_path)
     settings = {"transfer.teachers": train(toys.config()), "transfer.method": "my_method:ReverseKL"}
     free, held = (

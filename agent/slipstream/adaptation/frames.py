@@ -1,12 +1,15 @@
 """Pictures as the racing camera would give them, from a folder, a video or a ROS 2 bag."""
 
+import io
 import re
+import warnings
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import cv2
 import numpy as np
+from PIL import Image
 
 from slipstream.errors import InputError
 from slipstream_sim.arrays import Flags, Pixels
@@ -46,8 +49,14 @@ def read_frames(path: Path, cameras: int, topic: str | None = None) -> Pixels:
 
 
 def decode(content: Any, name: object) -> Pixels:
-    picture = cv2.imdecode(content, cv2.IMREAD_GRAYSCALE) if len(content) else None
-    if picture is None:
+    try:
+        with warnings.catch_warnings(action="error", category=Image.DecompressionBombWarning):
+            Image.open(io.BytesIO(content))  # It reads the size alone.
+    except (Image.DecompressionBombWarning, Image.DecompressionBombError):
+        raise InputError(f"{name} is over the limit of 89 million pixels") from None
+    except OSError:
+        raise InputError(f"{name} is damaged, or not a picture") from None
+    if (picture := cv2.imdecode(content, cv2.IMREAD_GRAYSCALE)) is None:
         raise InputError(f"{name} is damaged, or not a picture")
     return np.asarray(picture, np.uint8)
 

@@ -52,9 +52,8 @@ class Gradient(nn.Module):
         found = torch.autograd.grad((terms * weights).sum(), parameters, allow_unused=True)
         norm = torch.stack([each.norm() for each in found if each is not None]).norm()
         scale = (self._max_norm / (norm + 1e-6)).clamp(max=1)
-        # Fused Adam reads a gradient in its parameter's memory layout.
         clipped = [
-            None if each is None else torch.empty_like(parameter).copy_(each).mul_(scale)
+            None if each is None else _laid_out_as(parameter, each).mul_(scale)
             for each, parameter in zip(found, parameters, strict=True)
         ]
         return torch.cat([terms.detach(), norm[None]]), *clipped
@@ -89,6 +88,13 @@ class Gradient(nn.Module):
 
     def _constants(self) -> list[Tensor]:
         return [*(parameter.detach() for parameter in self.parameters()), *self._data]
+
+
+def _laid_out_as(parameter: Tensor, gradient: Tensor) -> Tensor:
+    """Fused Adam reads it in that layout. A small one is copied anyway, as it may be shared."""
+    if gradient.dim() > 1 and gradient.stride() == parameter.stride():
+        return gradient
+    return torch.empty_like(parameter).copy_(gradient)
 
 
 def can_compile(policy: Policy) -> bool:

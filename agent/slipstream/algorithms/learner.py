@@ -18,7 +18,7 @@ from slipstream.algorithms.settings import LearnerSettings
 from slipstream.errors import TrainingError
 from slipstream.policy.policy import Observations, Policy
 
-CHUNK = 256
+_CHUNK_VALUES, _LEAST_CHUNK = {"cpu": 2**19, "cuda": 2**24}, 16
 _FINAL_RATE = 0.1
 
 
@@ -117,7 +117,10 @@ class Learner(ABC):
 def in_chunks(
     function: Callable[[Observations], list[Tensor]], observations: Observations
 ) -> list[Tensor]:
-    """Apply `function` a few rows at a time, which bounds the memory that images take."""
-    chunks = zip(*(part.split(CHUNK) for part in observations.values()), strict=True)
+    """Apply `function` a few rows at a time, so that images stay in the processor's cache."""
+    parts = observations.values()
+    values = sum(math.prod(part.shape[1:]) for part in parts)
+    room = _CHUNK_VALUES[next(iter(parts)).device.type]
+    chunks = zip(*(part.split(max(room // values, _LEAST_CHUNK)) for part in parts), strict=True)
     results = [function(dict(zip(observations, chunk, strict=True))) for chunk in chunks]
     return [torch.cat(parts) for parts in zip(*results, strict=True)]

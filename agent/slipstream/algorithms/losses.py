@@ -113,8 +113,11 @@ def imitation(forward: Forward) -> Tensor:
 
 
 def value_error(forward: Forward) -> Tensor:
-    batch = forward.batch
-    predicted = forward.policy.standardised_value(batch.states or batch.inputs)
+    policy, batch = forward.policy, forward.batch
+    if policy.shares_encoder:
+        predicted = policy.value_head(forward.features)[:, 0]
+    else:
+        predicted = policy.standardised_value(batch.states or batch.inputs)
     return torch.nn.functional.mse_loss(predicted, batch.returns)
 
 

@@ -9,7 +9,7 @@ from torch import Tensor
 
 from slipstream.algorithms import losses
 from slipstream.algorithms.advantages import estimate_advantages
-from slipstream.algorithms.learner import CHUNK, Learner, in_chunks
+from slipstream.algorithms.learner import Learner, in_chunks
 from slipstream.algorithms.losses import Batch, Loss, Objective, Part
 from slipstream.algorithms.rollout import Rollout
 from slipstream.algorithms.settings import PPOSettings
@@ -100,8 +100,10 @@ class PPO(Learner):
             self.update([Part(batch._replace(returns=scale(batch.returns)), objective)], 0)
 
     def _values(self, critic_inputs: list[Tensor]) -> np.ndarray[Any, np.dtype[np.float64]]:
-        chunks = zip(*(part.split(CHUNK) for part in critic_inputs), strict=True)
-        standardised = torch.cat([self.policy.standardised_value(list(chunk)) for chunk in chunks])
+        (standardised,) = in_chunks(
+            lambda chunk: [self.policy.standardised_value([*chunk.values()])],
+            {str(place): part for place, part in enumerate(critic_inputs)},
+        )
         return self.policy.value_scale.invert(standardised).cpu().double().numpy()
 
 

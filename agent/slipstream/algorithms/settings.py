@@ -17,15 +17,22 @@ class LearnerSettings(Settings):
     learning_rate: float = Field(3e-4, gt=0)
     """Of Adam."""
     anneal_steps: int | None = Field(None, ge=1)
-    """The rate falls linearly to a tenth over this many steps, then stays. `null` holds it."""
+    """The rate falls linearly to a tenth over this many steps, then stays. `null` holds it. It is
+    apart from `steps` so that a run can be extended exactly.
+    """
     discount: float = Field(0.99, ge=0, le=1)
     """γ."""
     state_weight: float = Field(0.0, ge=0)
-    """Of the actor's error in estimating the critic's state. Needs `network.critic: state`."""
+    """Of the actor's error in estimating the critic's state, which teaches its encoder sooner than
+    rewards do. Needs `network.critic: state`.
+    """
     max_grad_norm: float = Field(0.5, gt=0)
     """Longer gradients are scaled down to this."""
     compile_after: int | None = Field(20_000, ge=0)
-    """Gradient steps of one kind after which it is compiled. `null` never compiles."""
+    """Gradient steps of one kind after which torch compiles it, for vector observations on a CPU
+    with `g++` and Python's headers. That takes about 20 s once, and a few seconds in later runs.
+    `null` never compiles.
+    """
 
     @property
     def passes(self) -> int:
@@ -37,7 +44,7 @@ class PPOSettings(LearnerSettings):
     """The defaults are the REPAINT paper's for MuJoCo."""
 
     objective: Literal["clip", "a2c", "kl"] = "clip"
-    """REPAINT's equation 3.5, A.2 or A.3."""
+    """REPAINT's equation 3.5, A.2 or A.3. `a2c` makes one pass, whatever `epochs` says."""
     kl_weight: float = Field(3.0, ge=0)
     """Of the divergence from the policy that drove, in `kl`."""
     epochs: int = Field(10, ge=1)
@@ -49,7 +56,7 @@ class PPOSettings(LearnerSettings):
     entropy_weight: float = Field(1e-4, ge=0)
     """Of the bonus for uncertain actions."""
     advice_weight: float = Field(0.0, ge=0)
-    """Of imitating the environment's `info["advice"]`."""
+    """Of imitating `info["advice"]`: a choice's number, or values with ±1 as the bounds."""
     value_weight: float = Field(0.5, ge=0)
     """Of the critic's squared error, in standardised returns."""
 

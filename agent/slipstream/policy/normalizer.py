@@ -32,4 +32,4 @@ class Normalizer(nn.Module):
         share, shift = len(values) / self.count, mean - self.mean
         self.mean += share * shift
         self.variance += share * (variance - self.variance + (1 - share) * shift**2)
-        self.std = (self.variance + 1e-8).sqrt()
+        self.std.copy_((self.variance + 1e-8).sqrt())

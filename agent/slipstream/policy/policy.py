@@ -47,7 +47,7 @@ class Senses(nn.Module):
 
 
 class Policy(Weighted):
-    """The actor and the critic share no weights. Under DQN there is no critic."""
+    """Under DQN there is no critic."""
 
     def __init__(self, spec: PolicySpec) -> None:
         super().__init__()
@@ -69,15 +69,21 @@ class Policy(Weighted):
             )
             self.state_senses = Senses({STATE: make_preprocessor(state, network)})
             self.state_head = initialised(nn.Linear(self.actor.size, spec.state_size), gain=0.1)
+        self.shares_encoder = network.critic == "shared"
         if spec.algorithm == "ppo":
-            self.critic = Encoder((self.state_senses or self.senses).shapes, network)
-            self.value_head = initialised(nn.Linear(self.critic.size, 1), gain=1.0)
+            if not self.shares_encoder:
+                self.critic = Encoder((self.state_senses or self.senses).shapes, network)
+            self.value_head = initialised(nn.Linear(self._valuer.size, 1), gain=1.0)
         self.value_scale = Normalizer(1)
         """The critic predicts standardised returns, so that the reward's units do not matter."""
 
     @property
     def device(self) -> torch.device:
         return self.value_scale.mean.device
+
+    @property
+    def _valuer(self) -> Encoder:
+        return self.actor if self.shares_encoder else self.critic
 
     def forward(self, observations: Observations) -> Tensor:
         """The distribution over actions."""
@@ -112,7 +118,7 @@ class Policy(Weighted):
             senses.update(observations)
 
     def standardised_value(self, critic_inputs: list[Tensor]) -> Tensor:
-        value: Tensor = self.value_head(self.critic(critic_inputs))[:, 0]
+        value: Tensor = self.value_head(self._valuer(critic_inputs))[:, 0]
         return value
 
     @torch.inference_mode()

@@ -32,8 +32,11 @@ class NetworkSettings(Settings):
     """Under DQN, learn a state's value and its actions' advantages apart."""
     normalize: bool = True
     """Standardise vector observations by running statistics, or else by their bounds."""
-    critic: Literal["observation", "state"] = "observation"
-    """What the critic's own network sees. `state` is the environment's `info["critic_state"]`."""
+    critic: Literal["observation", "state", "shared"] = "observation"
+    """What the critic sees, through a network of its own. `state` is `info["critic_state"]`, which
+    costs far less than an image. With `shared` it is one layer on the actor's features, as in SB3's
+    CNN.
+    """
     state_dense: list[Size] = [128, 128]
     """The layers of a critic that sees the state."""
     initial_std: float = Field(1.0, gt=0)

@@ -33,7 +33,9 @@ class GymConfig(Settings):
 
 class RobotConfig(Settings):
     id: Literal["Reacher-v5", "Ant-v5"]
+    """Weighted by `reward`."""
     count: int = Field(16, ge=1, le=4096)
+    """Robots stepped side by side."""
     reward: dict[str, float] = Field({}, validate_default=True)
     """Weights by feature. By default each is 1, which gives gymnasium's own reward."""
     contacts: bool = True
@@ -58,7 +60,9 @@ class RaceConfig(RaceSettings):
 
 class AtariConfig(AtariSettings):
     id: Literal["slipstream_sim:Atari-v0", "Atari-v0"]
+    """Any game, by `game`."""
     count: int = Field(8, ge=1, le=4096)
+    """Games played side by side."""
 
 
 type EnvConfig = RaceConfig | RobotConfig | AtariConfig | GymConfig
@@ -88,11 +92,15 @@ class Config(Settings):
     seed: int = Field(0, ge=0)
     """Fixes the whole run, on one machine and number of threads."""
     steps: int = Field(200_000, ge=0)
-    """Train until an iteration reaches this many environment steps, teachers' included."""
+    """Train until an iteration reaches this many environment steps, teachers' included. With 0 the
+    policy is saved untrained.
+    """
     device: Literal["auto", "cpu", "cuda"] = "auto"
     """`auto` takes a GPU for networks that see images, if there is one."""
     threads: int | None = Field(None, ge=1, le=1024)
-    """For torch. `null` is one for vector observations, and up to eight for images."""
+    """For torch, Ant's physics and ALE. For torch, `null` is one for vector observations, and up to
+    eight for images.
+    """
     checkpoint_s: float = Field(30.0, ge=0)
     """The longest time between checkpoints. Each evaluation makes one too."""
     deepracer_logs: bool = False
@@ -140,6 +148,13 @@ class Config(Settings):
             raise ValueError(
                 f"{self.algorithm}.state_weight needs network.critic=state; set it to 0 otherwise"
             )
+        return self
+
+    @model_validator(mode="after")
+    def _critic_is_apart(self) -> Self:
+        method = self.transfer.chosen_method
+        if self.network.critic == "shared" and method in ("auto", "relevance"):
+            raise ValueError(f"{method} needs a critic of its own, unlike network.critic=shared")
         return self
 
     @model_validator(mode="after")

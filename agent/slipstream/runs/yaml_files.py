@@ -1,5 +1,6 @@
 """YAML as people write it."""
 
+import itertools
 import re
 from collections.abc import Hashable
 from pathlib import Path
@@ -9,10 +10,24 @@ import yaml
 
 from slipstream.errors import InputError
 
-MAX_BYTES = 2**18
+MAX_BYTES, _MOST_VALUES = 2**18, 200_000
 
 
 class _Loader(yaml.SafeLoader):
+    def construct_document(self, node: yaml.Node) -> Any:
+        """A few lines of aliases could stand for more values than the memory holds."""
+        waiting = [node]
+        for _ in range(_MOST_VALUES):
+            if not waiting:
+                return super().construct_document(node)
+            if isinstance(each := waiting.pop(), yaml.MappingNode):
+                waiting += itertools.chain(*each.value)
+            elif isinstance(each, yaml.SequenceNode):
+                waiting += each.value
+            if len(waiting) > _MOST_VALUES:
+                break
+        raise ValueError(f"with its aliases it has over {_MOST_VALUES:,} values")
+
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
         """PyYAML would let the later of two equal keys win in silence."""
         seen = set()

@@ -4,13 +4,13 @@ import os
 from collections.abc import Mapping
 from importlib import resources
 from pathlib import Path
-from typing import Annotated, Any, Self, get_args
+from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
 from slipstream.errors import InputError
 from slipstream.runs import config_sources, yaml_files
-from slipstream.transfer.settings import Method
+from slipstream.transfer.methods import METHODS
 from slipstream_sim.settings import Settings, as_list, unknown
 
 MAX_SEEDS = 100
@@ -51,24 +51,28 @@ class Study(Settings):
     config: str
     """The preset, YAML file or gymnasium id that every run starts from."""
     settings: Overrides = {}
-    """Of every run, the teachers' included."""
+    """Of every run, the teachers' included. `threads` is 1 and `evaluation.rules` is `lap`, unless
+    set here.
+    """
     teachers: dict[Label, str | Overrides] = {}
-    """Each is a finished run, or the settings to train it with."""
+    """By name: a finished run, or the settings to train it with. `{steps: 0}` is an untrained
+    control.
+    """
     tasks: Annotated[dict[Label, Task], Field(min_length=1)] = {"target": Task()}
-    """The students' tasks."""
+    """The students' tasks, by name. Each task and teacher makes a row."""
     methods: Annotated[dict[Label, Overrides], Field(min_length=1)]
-    """Names of transfer methods, or settings by label. The first is the baseline.
-
-    Keys under `teacher` change how the row's teacher is trained, for that method.
+    """Names of transfer methods, or settings by label. The first is the baseline. Keys under
+    `teacher`, such as `teacher.augmentation.kind`, change how that method's teacher is trained.
     """
     transfer_score: TransferScore | None = None
-    """Also compare areas under the curves, as the adversarial paper does."""
+    """`{}` adds transfer scores, and `{until: 15}` ends them where the baseline first averages 15.
+    """
     seeds: list[Annotated[int, Field(ge=0)]] = Field([0, 1, 2], min_length=1, max_length=MAX_SEEDS)
-    """How many, or which."""
+    """How many, up to 100, or which. Teachers use seed 1000."""
     curves: str | None = None
     """A folder of curves. A cell whose curve is there is not trained again."""
     workers: int | None = Field(None, ge=1, le=1024)
-    """Runs side by side. `null` is one for each core."""
+    """Runs side by side, each on one thread. `null` is one for each core."""
 
     @field_validator("methods", mode="before")
     @classmethod
@@ -87,7 +91,7 @@ class Study(Settings):
     @model_validator(mode="after")
     def _known_names(self) -> Self:
         # A task may name a method that an override has since left out.
-        methods = [*self.methods, *get_args(Method.__value__)]
+        methods = [*self.methods, *METHODS]
         for task in self.tasks.values():
             uses = (
                 ("teacher", task.teachers, list(self.teachers)),

@@ -15,7 +15,7 @@ class Augmentation(Settings):
     kind: Literal["none", "invert", "noise", "grid"] = "none"
     """How images are altered in training."""
     chance: float = Field(0.3, ge=0, le=1)
-    """That an observation is altered. The adversarial paper's equation 7."""
+    """That an observation is altered. With `invert`, the adversarial paper's equation 7."""
     sigma: float = Field(50.0, gt=0, le=255)
     """Of `noise`, in grey levels."""
     spacing: int = Field(20, ge=2)

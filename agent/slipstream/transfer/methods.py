@@ -1,43 +1,36 @@
 """The transfer methods, by their name in `transfer.method`."""
 
 import pkgutil
+from typing import TYPE_CHECKING
 
 from slipstream.errors import InputError
-from slipstream.transfer.alignment import Alignment
-from slipstream.transfer.auto import Auto
-from slipstream.transfer.baselines import (
-    InstanceTransfer,
-    JumpStart,
-    Kickstarting,
-    Naive,
-    WarmStart,
-)
-from slipstream.transfer.relevance import Relevance
-from slipstream.transfer.repaint import Integrated, Repaint
-from slipstream.transfer.scratch import Scratch
 
-METHODS: dict[str, type[Scratch]] = {
-    "auto": Auto,
-    "repaint": Repaint,
-    "repaint_integrated": Integrated,
-    "scratch": Scratch,
-    "warm_start": WarmStart,
-    "kickstarting": Kickstarting,
-    "instance": InstanceTransfer,
-    "relevance": Relevance,
-    "jump_start": JumpStart,
-    "naive": Naive,
-    "adversarial": Alignment,
-    "coral": Alignment,
+if TYPE_CHECKING:
+    from slipstream.transfer.scratch import Scratch
+
+METHODS = {
+    "auto": "auto:Auto",
+    "repaint": "repaint:Repaint",
+    "repaint_integrated": "repaint:Integrated",
+    "scratch": "scratch:Scratch",
+    "warm_start": "baselines:WarmStart",
+    "kickstarting": "baselines:Kickstarting",
+    "instance": "baselines:InstanceTransfer",
+    "relevance": "relevance:Relevance",
+    "jump_start": "baselines:JumpStart",
+    "naive": "baselines:Naive",
+    "adversarial": "alignment:Alignment",
+    "coral": "alignment:Alignment",
 }
+"""Classes in this package. They are named, so that checking a config does not wait for torch."""
 
 
-def find_method(name: str) -> type[Scratch]:
+def find_method(name: str) -> "type[Scratch]":
     """One of ours, or a user's `module:Class`."""
-    if name in METHODS:
-        return METHODS[name]
+    from slipstream.transfer.scratch import Scratch
+
     try:
-        found = pkgutil.resolve_name(name)
+        found = pkgutil.resolve_name(f"{__package__}.{METHODS[name]}" if name in METHODS else name)
     except (ImportError, AttributeError) as error:
         raise InputError(f"transfer.method {name}: {error}; is it on PYTHONPATH?") from None
     if not (isinstance(found, type) and issubclass(found, Scratch)):

@@ -1,26 +1,13 @@
 """The settings of transfer. The defaults are the REPAINT paper's for Reacher."""
 
 import re
-from typing import Annotated, Any, Literal, Self, get_args
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
+from slipstream.transfer.methods import METHODS
 from slipstream_sim.settings import Settings, Share, as_list, unknown
 
-type Method = Literal[
-    "auto",
-    "repaint",
-    "repaint_integrated",
-    "scratch",
-    "warm_start",
-    "kickstarting",
-    "instance",
-    "relevance",
-    "jump_start",
-    "naive",
-    "adversarial",
-    "coral",
-]
 COPYING = ("warm_start", "naive", "adversarial", "coral")
 """These start from the weights of one teacher, and work under DQN too."""
 Weight = Annotated[float, Field(ge=0)]
@@ -31,11 +18,13 @@ class TransferSettings(Settings):
     method: str | None = None
     """Ours by name, or `module:Class`. `null` is `auto` with a teacher, and otherwise `scratch`."""
     teachers: Annotated[list[str], BeforeValidator(as_list)] = []
-    """Run folders or policy files."""
+    """Run folders, policy files or DeepRacer models. Several add their cross-entropies, and drive
+    in turn.
+    """
     iterations: int = Field(15, ge=0)
     """How long teachers are used. Plain learning follows."""
     ratio: tuple[Count, Count] = (1, 1)
-    """Iterations that the student drives, then iterations that a teacher drives."""
+    """Iterations that the student drives, then iterations that a teacher drives, as in `2:1`."""
     beta: Annotated[list[Weight], BeforeValidator(as_list), Field(min_length=1)] = [0.2]
     """β₀, the first weight of the cross-entropy: one for all teachers, or one for each."""
     beta_decay: Annotated[list[Share], BeforeValidator(as_list), Field(min_length=1)] = [0.95]
@@ -47,9 +36,11 @@ class TransferSettings(Settings):
     teacher_episodes: Count | None = None
     """Like `ppo.rollout_episodes`, for a teacher's rollouts."""
     selection: Literal["threshold", "absolute", "top", "prioritised"] = "threshold"
-    """How a teacher's transitions are chosen."""
+    """Of a teacher's steps: those whose advantage is at least ζ, or whose advantage's size is; the
+    best; or prioritised replay.
+    """
     threshold: float = 0.8
-    """ζ. A teacher's transitions with a lower advantage are dropped."""
+    """ζ."""
     threshold_units: Literal["std", "reward"] = "std"
     """`std` compares ζ with advantages standardised over the teacher's rollout."""
     top_share: Share = 0.2
@@ -70,10 +61,9 @@ class TransferSettings(Settings):
     @field_validator("method")
     @classmethod
     def _known_method(cls, name: str | None) -> str | None:
-        ours = get_args(Method.__value__)
-        if name is None or name in ours or re.fullmatch(r"(?!.*__main__)[\w.]+:\w+", name):
+        if name is None or name in METHODS or re.fullmatch(r"(?!.*__main__)[\w.]+:\w+", name):
             return name
-        raise ValueError(unknown("method", name, [*ours, "module:Class"]))
+        raise ValueError(unknown("method", name, [*METHODS, "module:Class"]))
 
     @field_validator("ratio", mode="before")
     @classmethod

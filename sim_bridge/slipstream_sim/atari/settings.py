@@ -13,9 +13,11 @@ SIDE, STACK = 84, 4
 
 class AtariSettings(Settings):
     game: str = "pong"
-    """An ALE game, such as `space_invaders`, or `breakout_levels`."""
+    """Any one-player ALE game, such as `space_invaders`, or `breakout_levels`."""
     variant: Literal["plain", "noise", "grid", "scale", "invert"] = "plain"
-    """How each 84×84 frame is altered."""
+    """How each frame is altered: noise of σ 50, white lines every 20 pixels, shrunk to 75% on
+    black, or inverted.
+    """
     level: int = Field(1, ge=1, le=4)
     """Of `breakout_levels`."""
     full_actions: bool = False

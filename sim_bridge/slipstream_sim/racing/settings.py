@@ -51,19 +51,25 @@ class RaceRules(Settings):
 
 class RaceSettings(Settings):
     track: Annotated[list[str], BeforeValidator(as_list), Field(min_length=1)] = ["harbour"]
-    """A built-in name, `random:SEED`, a `.npy` or `.csv` file, or a list of these."""
+    """A built-in name, `random:SEED`, a `.npy` or `.csv` file, or a list of these, which the cars
+    take in turn.
+    """
     direction: Literal["forward", "reverse", "both"] = "forward"
     """`forward` follows the order of the track's waypoints."""
     simulator: str = "twin"
-    """A name in the entry-point group `slipstream.simulators`."""
+    """`twin`, `gazebo`, `ros` or another name in the entry-point group `slipstream.simulators`."""
     look: Literal["plain", "hall", "arena"] = "plain"
-    """`hall` has lights, shadows, textures and clutter, which only Gazebo draws."""
+    """Gazebo's `hall` has sunlight, shadows, textures and clutter. Its `arena` has pale, streaked,
+    shiny cloth, and barriers close to the track.
+    """
     gui: bool = False
     """Watch the first car in Gazebo's window, in real time."""
     namespace: str = Field("", pattern=r"^/?([A-Za-z_][A-Za-z0-9_]*(/|$))*$")
     """Of the ROS 2 simulator node."""
     timeout_s: float = Field(20.0, gt=0)
-    """The longest wait, by the wall clock, for another process to finish a step."""
+    """The longest wait, by the wall clock, for another process to finish a step. Starting up gets
+    60 s more.
+    """
     sensors: Annotated[list[Literal["camera", "stereo", "lidar"]], BeforeValidator(as_list)] = [
         "camera"
     ]
@@ -79,19 +85,21 @@ class RaceSettings(Settings):
     box_layout: Literal["random", "even"] = "random"
     """`random` draws places and lanes for each episode; `even` alternates lanes at equal gaps."""
     bots: int = Field(0, ge=0, le=MAX_OBJECTS)
-    """Bot cars, at random places in each episode."""
+    """Bot cars, at random places in each episode. A race has boxes or bots, not both."""
     bot_speed_mps: float = Field(0.5, ge=0, le=VEHICLE.max_speed_mps)
     """Along the centre line."""
     lane_changes: bool = True
-    """Whether each bot changes lane every 3 to 5 s."""
+    """Whether each bot changes lane every 3 to 5 s, over 1 m."""
     randomize: Strengths = {}
     """`true`, `false`, one strength from 0 to 1, or a strength per group."""
     conditions: dict[str, float] = {}
-    """Values that hold in every episode, in place of nominal or randomised ones."""
+    """Values that hold in every episode, such as `{grip_g: 0.4}`."""
     pilot: bool = False
     """Give a scripted driver's action in `info["advice"]`."""
     lap_truncates: bool = False
-    """Report a finished lap as truncated, not terminated, so that a learner values driving on."""
+    """Report a finished lap as truncated. A learner then does not see the finish line, which its
+    camera cannot show, as a loss of future reward.
+    """
 
     @field_validator("track", mode="before")
     @classmethod

@@ -12,7 +12,7 @@ from slipstream_sim.arrays import Floats
 from slipstream_sim.errors import InputError
 from slipstream_sim.racing.tracks.borders import with_borders
 
-MAX_FILE_BYTES = 8 * 2**20
+MAX_FILE_BYTES, MAX_WAYPOINTS = 8 * 2**20, 20_000
 
 _BORDER_COLUMNS = ("x", "y", "inner x", "inner y", "outer x", "outer y")
 _UNNAMED_COLUMNS = {3: ("x", "y", "width"), 4: ("x", "y", "right", "left"), 6: _BORDER_COLUMNS}
@@ -51,7 +51,8 @@ def _read_npy(path: Path) -> Floats:
 def _read_csv(text: str) -> Floats:
     if "\0" in text:
         raise InputError("is not UTF-8 text; save it as CSV UTF-8")
-    lines = text.splitlines()
+    if len(lines := text.splitlines()) > 5 * MAX_WAYPOINTS:
+        raise InputError(f"has {len(lines):,} lines; {MAX_WAYPOINTS:,} waypoints are allowed")
     # The last rows hold data, whereas a title may hold any punctuation.
     tail = "\n".join([line for line in lines if re.match(r'[\s"]*[-+.\d]', line)][-5:])
     separator = next((mark for mark in ";\t|," if mark in tail), " ")

@@ -10,9 +10,9 @@ from slipstream_sim.arrays import Floats, Ints, Records
 from slipstream_sim.errors import InputError
 from slipstream_sim.racing.tracks import designs, files, geometry
 from slipstream_sim.racing.tracks.borders import is_loop
+from slipstream_sim.racing.tracks.files import MAX_WAYPOINTS
 from slipstream_sim.settings import unknown
 
-MAX_WAYPOINTS = 20_000
 LENGTH_RANGE_M = (2.0, 2000.0)
 WIDTH_RANGE_M = (0.25, 10.0)
 
