@@ -67,8 +67,6 @@ def train(
     thread pause, save or stop it. `ray` is the address of a cluster to drive the rollouts.
     `previous` resumes from the checkpoint before the last.
     """
-    from slipstream.runs.preflight import check_inputs
-
     overrides = {**(overrides or {}), **settings}
     if resume := resume or previous:
         if out is None and (isinstance(config, Mapping) or not Path(config).is_dir()):
@@ -79,6 +77,9 @@ def train(
         resolved = config_sources.build_config(config, overrides)
         folder = RunFolder(out) if out else RunFolder.unused(resolved.name)
         folder.require_empty()
+
+    from slipstream.runs.preflight import check_inputs
+
     check_inputs(resolved)
 
     with _cluster(ray):

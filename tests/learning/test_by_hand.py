@@ -1,5 +1,6 @@
 """The learner's arithmetic against numbers worked by hand."""
 
+import copy
 import math
 
 import numpy as np
@@ -10,6 +11,7 @@ from scripted import Script, constant_policy, teach
 
 from slipstream import TrainingError
 from slipstream.algorithms import losses
+from slipstream.algorithms.adam import Adam
 from slipstream.algorithms.advantages import estimate_advantages
 from slipstream.policy.normalizer import Normalizer
 
@@ -73,6 +75,21 @@ def test_a_nan_loss_never_reaches_the_weights():
     with pytest.raises(TrainingError, match="NaN"):
         method.learner.update([losses.Part(spoilt, objective)], 0)
     np.testing.assert_equal(method.learner.policy.snapshot(), before)
+
+
+def test_adam_equals_torchs_and_skips_a_parameter_without_a_gradient():
+    ours = torch.nn.Linear(3, 2)
+    theirs = copy.deepcopy(ours)
+    adam, reference = (
+        Adam(ours, 0.5, 1e-5),
+        torch.optim.Adam(theirs.parameters(), 0.1, (0.5, 0.999), 1e-5),
+    )
+    for step in range(5):
+        theirs.weight.grad = torch.arange(6.0).view(2, 3) - step
+        theirs.bias.grad = torch.ones(2) * step if step % 2 else None
+        adam.step([theirs.weight.grad, theirs.bias.grad], 0.1)
+        reference.step()
+    torch.testing.assert_close(ours.state_dict(), theirs.state_dict())
 
 
 @pytest.mark.parametrize("seed", range(5))

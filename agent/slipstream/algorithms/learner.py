@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from slipstream.algorithms.adam import restore_adam, snapshot_adam
+from slipstream.algorithms.adam import Adam
 from slipstream.algorithms.gradients import Gradient, Result, can_compile
 from slipstream.algorithms.losses import Batch, Objective, Part, state_error
 from slipstream.algorithms.rollout import Rollout
@@ -18,7 +18,7 @@ from slipstream.algorithms.settings import LearnerSettings
 from slipstream.errors import TrainingError
 from slipstream.policy.policy import Observations, Policy
 
-_CHUNK_VALUES, _LEAST_CHUNK = {"cpu": 2**19, "cuda": 2**24}, 16
+_CHUNK_VALUES, _LEAST_CHUNK = {"cpu": 2**19, "cuda": 2**24}, 64
 _FINAL_RATE = 0.1
 
 
@@ -30,8 +30,7 @@ class Learner(ABC):
         if settings.state_weight:
             objective["state_loss"] = (settings.state_weight, state_error)
         self.generator = torch.Generator().manual_seed(seed)
-        self._parameters = list(policy.parameters())
-        self._optimizer = torch.optim.Adam(self._parameters, eps=1e-5, fused=True)
+        self._optimizer = Adam(policy, beta_1=0.9, epsilon=1e-5)
         self._taken: Counter[str] = Counter()
         """Gradient steps of each kind so far."""
         self._compiled: dict[str, Callable[..., Result]] = {}
@@ -52,7 +51,6 @@ class Learner(ABC):
         settings = self.settings
         annealed = min(steps_done / (settings.anneal_steps or math.inf), 1.0)
         rate = settings.learning_rate * (1 - (1 - _FINAL_RATE) * annealed)
-        self._optimizer.param_groups[0]["lr"] = rate
         if not (parts := [part for part in parts if len(part.batch.actions)]):
             return {"learning_rate": rate}
 
@@ -65,10 +63,7 @@ class Learner(ABC):
                 raise TrainingError(
                     "the loss is NaN or infinite; stopped before the weights took it"
                 )
-            # Adam skips a parameter with no gradient, so a loss without the critic leaves it be.
-            for parameter, found in zip(self._parameters, gradients, strict=True):
-                parameter.grad = found
-            self._optimizer.step()
+            self._optimizer.step(gradients, rate)
         names = [*(name for part in parts for name in part.objective), "gradient_norm"]
         means = np.mean(history, axis=0).tolist()
         return {"learning_rate": rate} | dict(zip(names, means, strict=True))
@@ -76,14 +71,14 @@ class Learner(ABC):
     def snapshot(self) -> dict[str, Any]:
         return {
             "weights": self.policy.snapshot(),
-            "adam": snapshot_adam(self._optimizer, self.policy),
+            "adam": self._optimizer.snapshot(),
             "generator": self.generator.get_state().numpy(),
             "taken": dict(self._taken),
         }
 
     def restore(self, snapshot: Mapping[str, Any]) -> None:
         self.policy.restore(snapshot["weights"])
-        restore_adam(self._optimizer, self.policy, snapshot["adam"])
+        self._optimizer.restore(snapshot["adam"])
         self.generator.set_state(torch.tensor(snapshot["generator"]))
         self._taken = Counter(snapshot["taken"])
 

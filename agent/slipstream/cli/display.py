@@ -5,7 +5,7 @@ import time
 from collections.abc import Mapping, Sequence
 from datetime import timedelta
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from rich import progress as bars
 from rich.console import Console
@@ -16,8 +16,9 @@ from slipstream.deepracer import archive
 from slipstream.runs.config import Config
 from slipstream.runs.folder import RunFolder
 from slipstream.runs.table import read_rows
-from slipstream.studies.folder import StudyFolder
-from slipstream.studies.schedule import Outcome
+
+if TYPE_CHECKING:
+    from slipstream.studies.schedule import Outcome
 
 _LOG_EVERY_S = 5.0
 
@@ -84,12 +85,14 @@ def show_adaptation(path: Path) -> None:
     print(f"Run: {folder.path}\nReport: {folder.report}")
 
 
-def show_outcome(outcome: Outcome) -> None:
+def show_outcome(outcome: "Outcome") -> None:
     label, problem, done, total = outcome
     print(f"{done}/{total} {label}: {f'failed: {problem}' if problem else 'done'}", file=sys.stderr)
 
 
 def show_study(path: Path) -> None:
+    from slipstream.studies.folder import StudyFolder
+
     folder = StudyFolder(path)
     rows = read_rows(folder.table)
     scored = ["transfer_score"] * ("transfer_score" in rows[0])

@@ -1,5 +1,6 @@
 """The device, threads and memory that a run takes."""
 
+import ctypes
 import math
 import os
 from collections.abc import Iterator
@@ -15,6 +16,7 @@ from slipstream_sim.atari.settings import STACK
 
 _MOST_THREADS = 8
 _REPLAY_ROW_BYTES = 40
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 
 def choose_device(config: Config, spec: PolicySpec) -> torch.device:
@@ -28,6 +30,8 @@ def choose_device(config: Config, spec: PolicySpec) -> torch.device:
 @contextmanager
 def torch_set_up(config: Config, spec: PolicySpec) -> Iterator[None]:
     """Its threads, and GPU convolutions that give the same result for the same seed."""
+    if spec.sees_images:
+        _keep_freed_memory()
     cudnn = torch.backends.cudnn
     before, deterministic = torch.get_num_threads(), cudnn.deterministic
     torch.set_num_threads(config.threads or (min(before, _MOST_THREADS) if spec.sees_images else 1))
@@ -37,6 +41,13 @@ def torch_set_up(config: Config, spec: PolicySpec) -> Iterator[None]:
     finally:
         torch.set_num_threads(before)
         cudnn.deterministic = deterministic
+
+
+def _keep_freed_memory() -> None:
+    """glibc would give each step's large tensors back to the system, and fault them in again."""
+    libc = ctypes.CDLL(None)
+    libc.mallopt(_M_MMAP_THRESHOLD, 2**25)
+    libc.mallopt(_M_TRIM_THRESHOLD, 2**28)
 
 
 def require_memory(config: Config, spec: PolicySpec) -> None:

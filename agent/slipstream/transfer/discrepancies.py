@@ -7,10 +7,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import softplus
 
-from slipstream.algorithms.adam import restore_adam, snapshot_adam
+from slipstream.algorithms.adam import Adam
 from slipstream.policy.weights import Weighted, seeded
 
-_WIDTH = 256
+_WIDTH, _RATE = 256, 1e-4
 
 
 class Discrepancy(Weighted):
@@ -48,15 +48,14 @@ class Adversary(Discrepancy):
                 *(nn.Linear(_WIDTH, _WIDTH), nn.LeakyReLU(0.2)),
                 nn.Linear(_WIDTH, 1),
             ).to(device)
-        self._optimizer = torch.optim.Adam(self.parameters(), 1e-4, (0.5, 0.999), fused=True)
+        self._optimizer = Adam(self, beta_1=0.5, epsilon=1e-8)
         self._accuracies: list[Tensor] = []
 
     def forward(self, source: Tensor, target: Tensor) -> Tensor:
         logits = self.logit(torch.cat([source, target]).detach())
         of_source, of_target = logits.split([len(source), len(target)])
-        self._optimizer.zero_grad()
-        (softplus(-of_source).mean() + softplus(of_target).mean()).backward()  # Equation 5.
-        self._optimizer.step()
+        loss = softplus(-of_source).mean() + softplus(of_target).mean()  # Equation 5.
+        self._optimizer.step(torch.autograd.grad(loss, list(self.parameters())), _RATE)
         self._accuracies.append((of_source > 0).float().mean() + (of_target < 0).float().mean())
         return softplus(-self.logit(target)).mean()  # Equation 6.
 
@@ -65,11 +64,11 @@ class Adversary(Discrepancy):
         return {"discriminator_accuracy": torch.stack(found).mean().item() / 2} if found else {}
 
     def snapshot(self) -> dict[str, Any]:
-        return {"weights": super().snapshot(), "adam": snapshot_adam(self._optimizer, self)}
+        return {"weights": super().snapshot(), "adam": self._optimizer.snapshot()}
 
     def restore(self, snapshot: Mapping[str, Any]) -> None:
         super().restore(snapshot["weights"])
-        restore_adam(self._optimizer, self, snapshot["adam"])
+        self._optimizer.restore(snapshot["adam"])
 
 
 DISCREPANCIES: dict[str, type[Discrepancy]] = {"adversarial": Adversary, "coral": Coral}
