@@ -83,13 +83,15 @@ lint: .venv/.group-lint
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+# The peers have an environment of their own. ROWS="Pong Reacher" measures only those rows.
 bench: .venv/.base .peers/.box2d
 	$(BIN)/python benchmarks/speed/table.py $(ROWS)
 
-bench-presets: .venv/.group-test .peers/.base
+bench-presets: .venv/.group-test
 	$(BIN)/python benchmarks/time_trial.py $(TRACKS)
 	$(BIN)/python benchmarks/deepracer_files.py
 	$(BIN)/python benchmarks/pong.py
+	$(BIN)/python benchmarks/returns.py
 
 trials: .venv/.group-test ros
 	$(BIN)/python benchmarks/trials/kills.py
