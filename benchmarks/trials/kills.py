@@ -19,6 +19,7 @@ import psutil
 
 import slipstream
 from slipstream import api, storage
+from slipstream.runs import trainer  # noqa: F401  Before the forks, which then start sooner.
 from slipstream.runs.table import read_rows
 
 TRAINING_KILLS, STUDY_KILLS = 75, 25
@@ -58,6 +59,12 @@ def outcome(folder: Path) -> dict[str, Any]:
     }
 
 
+def finish(job: Callable[[Path], None], out: Path) -> None:
+    (child := multiprocessing.Process(target=job, args=(out,))).start()
+    child.join()
+    assert child.exitcode == 0, f"{out} did not finish"
+
+
 def interrupted(job: Callable[[Path], None], out: Path, rng: random.Random) -> bool | None:
     """Whether the kill left a file half written. `None` if the job ended first."""
 
@@ -89,19 +96,18 @@ def interrupted(job: Callable[[Path], None], out: Path, rng: random.Random) -> b
 
 def trial(job: Callable[[Path], None], wanted: int, folder: Path) -> None:
     rng, kills, finished = random.Random(0), [], 0
-    job(folder / "unbroken")
+    finish(job, folder / "unbroken")
     while len(kills) < wanted:
         out = folder / str(finished)
         while len(kills) < wanted and (found := interrupted(job, out, rng)) is not None:
             kills.append(found)
-        job(out)
+        finish(job, out)
         np.testing.assert_equal(outcome(out), outcome(folder / "unbroken"))
         finished += 1
     print(f"| {job.__name__} | {len(kills)} | {sum(kills)} | {finished} |", flush=True)
 
 
 if __name__ == "__main__":
-    # Forking spares each start the seconds that imports take.
     multiprocessing.set_start_method("fork")
     api.report = lambda *runs: None
     print("| Job | Kills | Mid-save | Ended equal to an unbroken one |\n|---|---|---|---|")
