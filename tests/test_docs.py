@@ -56,4 +56,7 @@ def test_links_lead_somewhere(page):
         assert target.exists()
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
-            assert anchor in [each.lower().translate({ord("`"): None, ord("'"): None}).replace(" ", "-") for each in headings]
+            assert anchor in [
+                each.lower().translate({ord("`"): None, ord("'"): None}).replace(" ", "-")
+                for each in headings
+            ]

@@ -4,10 +4,6 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from slipstream.api import (
-        InputError,
-        Remote,
-        SimulatorError,
-        TrainingError,
         adapt,
         evaluate,
         export,
@@ -18,6 +14,8 @@ if TYPE_CHECKING:
         study,
         train,
     )
+    from slipstream.errors import InputError, SimulatorError, TrainingError
+    from slipstream.runs.remote import Remote
 
 __all__ = [
     "InputError",

@@ -24,22 +24,6 @@ if TYPE_CHECKING:
     from slipstream.policy.policy import Policy
     from slipstream.studies.schedule import Outcome
 
-__all__ = [
-    "InputError",
-    "Remote",
-    "SimulatorError",
-    "TrainingError",
-    "adapt",
-    "evaluate",
-    "export",
-    "import_deepracer",
-    "load_policy",
-    "report",
-    "robustness",
-    "study",
-    "train",
-]
-
 _EXPORTS = {"onnx": ("policy", ".onnx"), "deepracer": ("model", ".tar.gz")}
 
 type Location = str | os.PathLike[str]

@@ -32,17 +32,22 @@ def train(settings: dict[str, Any], after_each: Any = lambda steps: None) -> Non
 
     def watch(config: Any, row: Mapping[str, Any]) -> None:
         with suppress(psutil.Error):
-            held = np.sum([(each.memory_info().rss / 1e6, each.num_fds()) for each in family()], 0)
-            step_s = row["time/simulation"] / config.ppo.rollout_steps
-            samples.append([row["steps"], *held, 1000 * step_s])
+            held = [
+                (each.memory_info().rss / 1e6, each.num_fds(), sum(each.cpu_times()[:2]))
+                for each in family()
+            ]
+            samples.append([row["steps"], *np.sum(held, axis=0)])
         after_each(row["steps"])
 
     with tempfile.TemporaryDirectory() as folder:
         slipstream.train("time_trial", LIGHT | settings, out=folder, watch=watch)
-    print("| Up to step | MB | Open files | Simulation per step (ms) |\n|---|---|---|---|")
+    print("| Up to step | MB | Open files | Processor time per step (ms) |\n|---|---|---|---|")
     for fifth in np.array_split(np.array(samples), 5):
-        _, memory, files, step_ms = np.median(fifth, axis=0)
-        print(f"| {fifth[-1, 0]:,.0f} | {memory:,.0f} | {files:.0f} | {step_ms:.3g} |")
+        steps, memory, files, seconds = fifth.T
+        medians = np.median(memory), np.median(files), np.median(np.diff(seconds) / np.diff(steps))
+        print(
+            f"| {steps[-1]:,.0f} | {medians[0]:,.0f} | {medians[1]:.0f} | {1000 * medians[2]:.3g} |"
+        )
 
 
 def twin() -> None:
