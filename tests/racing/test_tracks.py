@@ -86,6 +86,17 @@ def test_a_car_keeps_to_its_own_road_at_a_crossing(tmp_path):
     assert 0 <= gains.min() <= gains.max() < 0.5
 
 
+def test_a_car_keeps_to_its_own_road_where_two_nearly_touch(tmp_path):
+    turn = np.linspace(0, 2 * np.pi, 200)
+    waisted = np.sin(turn) * (0.41 + 4 * np.cos(turn) ** 2)
+    line = np.column_stack([6 * np.cos(turn), waisted])
+    np.save(file := tmp_path / "waist.npy", with_borders(line, 0.4, 0.4))
+    steps = episode(make(track=file, actions="continuous"), follow_the_road, seed=0)
+    gains = np.diff([step["progress"] for step in steps])
+    assert steps[-1]["status"] == "lap_complete"
+    assert 0 <= gains.min() <= gains.max() < 0.5
+
+
 @pytest.mark.parametrize(
     ("change", "message"),
     [
