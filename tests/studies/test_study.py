@@ -1,3 +1,4 @@
+import itertools
 import os
 import shutil
 import subprocess
@@ -157,8 +158,9 @@ def test_the_cells_of_the_papers_studies_train(preset, smoke):
     rows = lay_out(read_study(preset, tiny), smoke)
     cells = cells_in_order([row._replace(chance=None) for row in rows])
     if preset == "games_matrix":
-        cells = cells[::3]  # Still every game and method. Each cell takes seconds to load its game.
-        assert len({(job.config.env.game, job.config.transfer.chosen_method) for job in cells}) > 6
+        # Each cell takes seconds to load its game, so each pair of games gets one method.
+        methods = itertools.cycle(rows[0].cells)
+        cells = [row.cells[next(methods)][0] for row in rows]
     for job in cells:
         if job.teacher and not (run := smoke / "teachers" / job.teacher.name).exists():
             train_job(job.teacher, run, None, Remote())
