@@ -1,5 +1,6 @@
 """The wheel, installed read-only and used from elsewhere. It borrows this Python's dependencies."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -51,7 +52,9 @@ def test_the_racers_guide_works_from_a_read_only_installation(tmp_path):
     np.save(work / "my_track.npy", Track.load("oval").rows)
     train, evaluate, export = (words[1:] for words in guides.follow("racer", work))
     run(command, *train, "steps=16384", "threads=1")
-    assert "race" in run(command, *evaluate).lower()
+    assert (work / "runs" / "mine" / "report.html").exists()
+    assert json.loads(run(command, "evaluate", "runs/mine", "--json"))["episodes"] == 20
+    assert "races finished" in run(command, *evaluate)
     run(command, *export)
     assert {"race.mp4", "model.tar.gz"} <= {each.name for each in work.iterdir()}
     assert list((tmp_path / "cache").rglob("*.nbi"))

@@ -15,15 +15,13 @@ _MOMENTS = ("exp_avg", "exp_avg_sq")
 
 class Adam:
     def __init__(self, module: nn.Module, beta_1: float, epsilon: float) -> None:
-        self._parameters = dict(module.named_parameters())
+        named = dict(module.named_parameters())
         self._beta_1, self._epsilon = beta_1, epsilon
         self._states = {
             name: {key: torch.zeros_like(each) for key in _MOMENTS} | {"step": each.new_zeros(())}
-            for name, each in self._parameters.items()
+            for name, each in named.items()
         }
-        self._rows = [
-            (each.detach(), *self._states[name].values()) for name, each in self._parameters.items()
-        ]
+        self._rows = [(each.detach(), *self._states[name].values()) for name, each in named.items()]
 
     def step(self, gradients: Iterable[Tensor | None], rate: float) -> None:
         """Each must be in its parameter's memory layout. A parameter with none is left alone."""
