@@ -5,4 +5,6 @@ tasks:
 methods:
   scratch: {transfer.method: scratch}
   naive: {transfer.method: naive}
-  augmented: {transfer.method: naive, teacher.augmentation.kind: invert}
+  augmented:
+    transfer.method: naive
+    teacher: {augmentation.kind: invert, length: 2, dqn.anneal_steps: 491520}

@@ -6,7 +6,7 @@ settings:
 teachers:
   pong: {}
 tasks:
-  noise: {settings: {env.variant: noise}}
+  noise: {settings: {env.variant: noise, length: 0.5}}
   grid: {settings: {env.variant: grid}}
   scale: {settings: {env.variant: scale}}
   invert: {settings: {env.variant: invert}}
@@ -14,7 +14,10 @@ methods:
   scratch: {transfer.method: scratch}
   naive: {transfer.method: naive}
   adversarial: {transfer.method: adversarial}
-  augmented: {transfer.method: adversarial, teacher.augmentation.kind: invert}
+  augmented:
+    transfer.method: adversarial
+    # With inverted frames among the others, Pong takes twice as long to learn.
+    teacher: {augmentation.kind: invert, length: 2, dqn.anneal_steps: 491520}
 transfer_score: {until: 15}
 seeds: 3
 curves: curves

@@ -77,6 +77,16 @@ def test_one_seed_of_every_row_comes_first(tmp_path):
     assert [job.config.seed for job in cells] == [seed for seed in range(5) for _ in range(11)]
 
 
+def test_lengths_multiply_the_steps_that_the_study_is_given(tmp_path):
+    methods = {"plain": {}, "patient": {"teacher.length": 3}}
+    tasks = {"brief": {"settings": {"length": 0.5}}}
+    study = toy_study(teachers={"long": {"length": 2}}, tasks=tasks, methods=methods, seeds=1)
+    cells = cells_in_order(lay_out(read_study(study, {"steps": 100}), tmp_path))
+    assert [(job.config.steps, job.teacher.config.steps) for job in cells] == [(50, 200), (50, 600)]
+    with pytest.raises(InputError, match="length"):
+        lay_out(read_study(study, {"length": "long"}), tmp_path)
+
+
 def test_failed_cells_and_teachers_leave_the_rest(tmp_path):
     methods = {
         "plain": {"transfer.method": "scratch"},

@@ -4,10 +4,13 @@ import functools
 import hashlib
 import itertools
 import json
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
+
+from pydantic import Field
 
 from slipstream.errors import InputError
 from slipstream.runs import config_sources
@@ -17,6 +20,7 @@ from slipstream.studies.settings import Study
 from slipstream_sim.racing.reward_function import compile_file
 from slipstream_sim.racing.tracks.files import is_track_file
 from slipstream_sim.racing.tracks.track import Track
+from slipstream_sim.settings import Settings
 
 TEACHER_SEED = 1000
 """Apart from the students', so that none starts from its teacher's first weights."""
@@ -28,7 +32,7 @@ _AT_RANDOM = {
 }
 _UNLESS_SET = {"threads": 1, "evaluation.rules": "lap"}
 """A study compares returns, and a race's resets would hide a poor policy's."""
-_TEACHER = "teacher."
+_TEACHER, _LENGTH = "teacher.", "length"
 _NO_BEARING = {"name", "device", "threads", "checkpoint_s"}
 
 
@@ -58,6 +62,10 @@ class Row(NamedTuple):
     """A job per seed, by method. The baseline's are shared with the task's other rows."""
     chance: Job | None = None
     """Plays at random, in a study with transfer scores."""
+
+
+class _Length(Settings):
+    length: float = Field(gt=0, le=1000)
 
 
 class _Teacher(NamedTuple):
@@ -143,13 +151,16 @@ def _chance(study: Study, task: str) -> Job:
 def _config(study: Study, who: str, *layers: Mapping[str, Any]) -> Config:
     # Later layers must also come later in the order of the keys, where they can replace a section.
     overrides: dict[str, Any] = {}
-    for layer in (_UNLESS_SET, study.settings, *layers):
+    layers = (_UNLESS_SET, study.settings, *layers)
+    for layer in layers:
         overrides = {key: value for key, value in overrides.items() if key not in layer} | {**layer}
+    overrides.pop(_LENGTH, None)
     try:
         config = config_sources.build_config(study.config, overrides)
+        length = math.prod(_Length.parse({_LENGTH: each.get(_LENGTH, 1)}).length for each in layers)
     except InputError as error:
         raise InputError(f"{who}: {error}") from None
-    return config
+    return config.model_copy(update={"steps": math.ceil(config.steps * length)})
 
 
 def _digest(config: Config, teachers: list[str]) -> str:
