@@ -7,4 +7,4 @@ methods:
   naive: {transfer.method: naive}
   augmented:
     transfer.method: naive
-    teacher: {augmentation.kind: invert, length: 2, dqn.anneal_steps: 491520}
+    teacher: {augmentation.kind: invert, length: 1.3, dqn.anneal_steps: 491520}

@@ -16,8 +16,8 @@ methods:
   adversarial: {transfer.method: adversarial}
   augmented:
     transfer.method: adversarial
-    # With inverted frames among the others, Pong takes twice as long to learn.
-    teacher: {augmentation.kind: invert, length: 2, dqn.anneal_steps: 491520}
+    # With inverted frames among the others, Pong takes longer to learn.
+    teacher: {augmentation.kind: invert, length: 1.3, dqn.anneal_steps: 491520}
 transfer_score: {until: 15}
 seeds: 3
 curves: curves

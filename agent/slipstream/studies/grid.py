@@ -160,7 +160,7 @@ def _config(study: Study, who: str, *layers: Mapping[str, Any]) -> Config:
         length = math.prod(_Length.parse({_LENGTH: each.get(_LENGTH, 1)}).length for each in layers)
     except InputError as error:
         raise InputError(f"{who}: {error}") from None
-    return config.model_copy(update={"steps": math.ceil(config.steps * length)})
+    return config.model_copy(update={"steps": math.ceil(round(config.steps * length, 3))})
 
 
 def _digest(config: Config, teachers: list[str]) -> str:
