@@ -2,6 +2,7 @@
 base: pong_variants
 settings:
   env.game: breakout_levels
+  steps: 102400
 teachers:
   level_1: {}
 tasks:

@@ -6,9 +6,9 @@ settings:
 teachers:
   pong: {}
 tasks:
-  noise: {settings: {env.variant: noise, length: 0.5}}
+  noise: {settings: {env.variant: noise, length: 0.5}} # No method learns it.
   grid: {settings: {env.variant: grid}}
-  scale: {settings: {env.variant: scale}}
+  scale: {settings: {env.variant: scale, length: 0.5}} # Scratch reaches 15 by then.
   invert: {settings: {env.variant: invert}}
 methods:
   scratch: {transfer.method: scratch}
