@@ -1,5 +1,6 @@
 import itertools
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -151,6 +152,25 @@ def test_psnr_is_drawn_against_the_score(tmp_path):
     )
     (row,) = lay_out(read_study(study, {}), tmp_path)
     assert psnr_db(row.cells["inverted"][0].config) == pytest.approx(10)
+
+
+def test_every_stored_curve_belongs_to_a_preset(tmp_path):
+    """A change of a preset or of the hash would otherwise drop published results unseen."""
+    studies = [read_study(preset, {}) for preset in study_presets()]
+    cells = [job for study in studies for job in cells_in_order(lay_out(study, tmp_path))]
+    wanted = {each.digest for job in cells for each in (job, job.teacher) if each}
+    stored = find_curves([study_presets()["pong_variants"].with_name("curves")])
+    assert stored
+    assert [file.name for digest, file in stored.items() if digest not in wanted] == []
+
+
+def test_sparse_evaluations_leave_no_empty_stage_in_the_report(finished, tmp_path):
+    folder = shutil.copytree(finished[0], tmp_path / "sparse")
+    for curve in folder.glob("curves/*"):
+        curve.write_text("".join(curve.read_text().splitlines(keepends=True)[::3]))
+    page = slipstream.report(folder).read_text()
+    stages = page.partition("around some iterations")[2].partition("</table>")[0]
+    assert re.findall(r"<tr><td>(\d+)</td>", stages) == ["3"]
 
 
 @pytest.fixture(scope="module")

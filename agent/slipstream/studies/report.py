@@ -103,13 +103,13 @@ def _psnr(result: RowResult) -> str | None:
 def _stages(result: RowResult) -> dict[int, list[float]]:
     """Each method's mean score around some iterations."""
     last = result.baseline.iteration[-1] if result.baseline else 0
-    return {
+    stages = {
         int(at): [
             each.around(at, last / 22) if each else np.nan for each in result.methods.values()
         ]
         for at in (_TABLE_1 * last).round()
-        if at
     }
+    return {at: scores for at, scores in stages.items() if not np.isnan(scores).all()}
 
 
 def _curves(result: RowResult) -> Figure:
