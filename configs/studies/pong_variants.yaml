@@ -8,7 +8,7 @@ teachers:
 tasks:
   noise: {settings: {env.variant: noise, length: 0.5}} # No method learns it.
   grid: {settings: {env.variant: grid}}
-  scale: {settings: {env.variant: scale, length: 0.5}} # Scratch reaches 15 by then.
+  scale: {settings: {env.variant: scale, length: 0.5}} # Seed 0's scratch reaches 15 by then.
   invert: {settings: {env.variant: invert}}
 methods:
   scratch: {transfer.method: scratch}
