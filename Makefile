@@ -70,9 +70,10 @@ endif
 		-p "gui:=$$GUI" -p "laps:=$$LAPS" & simulator=$$!; \
 	trap 'kill $$driver $$simulator 2> /dev/null; wait' EXIT; wait -n
 
-# Most tests cannot keep a second thread busy, so they run side by side on one each.
+# Most tests cannot keep a second thread busy, so they run side by side on one each. They
+# yield the cores to test-gazebo, some of whose tests run in real time.
 test: .venv/.group-test
-	OMP_NUM_THREADS=1 NUMBA_NUM_THREADS=1 $(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
+	OMP_NUM_THREADS=1 NUMBA_NUM_THREADS=1 nice $(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
 
 test-gazebo: ros
 	.ros/bin/pytest tests/bridge
