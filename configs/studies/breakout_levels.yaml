@@ -4,7 +4,7 @@ settings:
   env.game: breakout_levels
   steps: 102400
 teachers:
-  level_1: {}
+  level_1: {length: 2}
 tasks:
   level_2: {settings: {env.level: 2}}
   level_3: {settings: {env.level: 3}}
