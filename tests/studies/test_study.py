@@ -14,6 +14,7 @@ import yaml
 
 import slipstream
 from slipstream import InputError, TrainingError
+from slipstream.cli.display import show_study
 from slipstream.runs.remote import Remote
 from slipstream.runs.table import read_rows
 from slipstream.studies.cell import train_job
@@ -141,6 +142,19 @@ def test_a_method_can_have_its_own_teacher_and_transfer_scores_are_tabled(tmp_pa
     assert float(misled["unclipped"]) < 1 == float(scratch["unclipped"])
     assert naive["unclipped"] == naive["ceiling"]
     assert "Transfer scores" in (tmp_path / "report.html").read_text()
+
+
+def test_a_baseline_no_better_than_chance_sets_no_target(tmp_path, capsys):
+    study = toy_study(teachers={}, methods={"scratch": {}}, transfer_score={}, seeds=1, workers=1)
+    slipstream.study(study, out=tmp_path)
+    assert read_rows(tmp_path / "results.csv")[0]["steps"]
+    (chance,) = tmp_path.glob("curves/*random*")
+    (row,) = read_rows(chance)
+    chance.write_text(f"{','.join(row)}\n{','.join((row | {'score': '9'}).values())}\n")
+    assert "no target" in slipstream.report(tmp_path).read_text()
+    assert "steps" not in read_rows(tmp_path / "results.csv")[0]
+    show_study(tmp_path)
+    assert "never" not in capsys.readouterr().out
 
 
 def test_psnr_is_drawn_against_the_score(tmp_path):

@@ -100,8 +100,8 @@ def show_study(path: Path) -> None:
     if scored:
         table.add_column("Transfer score")
     for row in rows:
-        figures = ("never", "")
-        if row["steps"]:
+        figures = ("never" if row.get("target") else "", "")
+        if row.get("steps"):
             figures = f"{float(row['steps']):,.0f}", f"{float(row['steps_saved']):.0%}"
         names = (row[name] for name in ("task", "teacher", "method", "seeds"))
         scores = (row[name] and f"{float(row[name]):.4g}" for name in ("final_score", *scored))

@@ -42,13 +42,13 @@ def draw_psnr(points: Mapping[str, tuple[Config, Estimate]]) -> Figure:
     axes = figure.subplots()
     for label, (config, final) in points.items():
         if config.augmentation.kind == "none":
-            axes.axhline(final.value, color="black", dashes=(4, 3), linewidth=0.8)
+            axes.axhline(final.value, color="black", dashes=(4, 3), linewidth=0.8, label=label)
             continue
         place = psnr_db(config), final.value
-        axes.plot(*place, "o")
+        axes.plot(*place, "o", label=label)
         axes.vlines(place[0], final.low, final.high, color="grey", linewidth=0.8)
-        axes.annotate(label, place, xytext=(5, 4), textcoords="offset points")
     axes.set(xlabel="PSNR (dB)", ylabel="final score, on unaltered images")
     axes.margins(0.15)
     axes.grid(alpha=0.25)
+    figure.legend(loc="outside right upper", frameon=False)
     return figure

@@ -38,11 +38,12 @@ def report_study(folder: StudyFolder, path: Path, failures: dict[str, str]) -> N
 def _write_table(results: Sequence[RowResult], path: Path) -> None:
     """A target that was not reached, like a cell that has not run, leaves its columns empty."""
     records = [record for result in results for record in result.records()]
+    columns = dict.fromkeys(key for each in sorted(records, key=len, reverse=True) for key in each)
     with (
         storage.replacing(path) as partial,
         partial.open("w", newline="", encoding="utf-8") as file,
     ):
-        writer = csv.DictWriter(file, max(records, key=len), lineterminator="\n")
+        writer = csv.DictWriter(file, columns, lineterminator="\n")
         writer.writeheader()
         writer.writerows({key: _cell(value) for key, value in each.items()} for each in records)
 
@@ -125,9 +126,9 @@ def _curves(result: RowResult) -> Figure:
                 axes.fill_between(seeds.steps, low, high, color=f"C{index}", alpha=0.15, lw=0)
     for axes, title in ((whole, "Evaluation return"), (top, "Near the target")):
         over_steps(axes, title, last)
-        if result.baseline:
-            axes.axhline(result.baseline.target(), color="black", dashes=(4, 3), linewidth=0.8)
-    if baseline := result.baseline:
+        if result.pacer:
+            axes.axhline(result.pacer.target(), color="black", dashes=(4, 3), linewidth=0.8)
+    if baseline := result.pacer:
         rise = np.ptp(baseline.average()) or 1.0
         best = max(seeds.band().max() for seeds in result.methods.values() if seeds)
         top.set_ylim(baseline.target() - rise / 4, best + rise / 50)

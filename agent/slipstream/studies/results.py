@@ -1,5 +1,6 @@
 """A study's finished cells, as rows of figures."""
 
+import math
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -36,13 +37,23 @@ class RowResult(NamedTuple):
     def baseline(self) -> Seeds | None:
         return next(iter(self.methods.values()))
 
+    @property
+    def at_chance(self) -> bool:
+        """Whether the baseline is known to be no better than random play."""
+        return any(math.isnan(each["unclipped"]) for each in self.transfer_scores.values())
+
+    @property
+    def pacer(self) -> Seeds | None:
+        """The baseline, if it sets a target worth reaching."""
+        return None if self.at_chance else self.baseline
+
     def records(self) -> list[dict[str, Any]]:
         """The lines of `results.csv`."""
         return [
             {"task": self.task, "teacher": self.teacher, "similarity": self.similarity}
             | {"method": method, "seeds": seeds.count if seeds else 0}
             | (_scores(seeds) if seeds else {})
-            | (_comparison(seeds, self.baseline) if seeds and self.baseline else {})
+            | (_comparison(seeds, self.pacer) if seeds and self.pacer else {})
             | dict(self.transfer_scores.get(method, {}))
             for method, seeds in self.methods.items()
         ]
