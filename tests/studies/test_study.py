@@ -152,7 +152,7 @@ def test_a_baseline_no_better_than_chance_sets_no_target(tmp_path, capsys):
     (row,) = read_rows(chance)
     chance.write_text(f"{','.join(row)}\n{','.join((row | {'score': '9'}).values())}\n")
     assert "no target" in slipstream.report(tmp_path).read_text()
-    assert "steps" not in read_rows(tmp_path / "results.csv")[0]
+    assert read_rows(tmp_path / "results.csv")[0]["steps"] == ""
     show_study(tmp_path)
     assert "never" not in capsys.readouterr().out
 

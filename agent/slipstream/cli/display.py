@@ -95,13 +95,13 @@ def show_study(path: Path) -> None:
 
     folder = StudyFolder(path)
     rows = read_rows(folder.table)
-    scored = ["transfer_score"] * ("transfer_score" in rows[0])
+    scored = ["transfer_score"] * any(row["transfer_score"] for row in rows)
     table = Table("Task", "Teacher", "Method", "Seeds", "Steps to target", "Saved", "Final score")
     if scored:
         table.add_column("Transfer score")
     for row in rows:
-        figures = ("never" if row.get("target") else "", "")
-        if row.get("steps"):
+        figures = ("never" if row["target"] else "", "")
+        if row["steps"]:
             figures = f"{float(row['steps']):,.0f}", f"{float(row['steps_saved']):.0%}"
         names = (row[name] for name in ("task", "teacher", "method", "seeds"))
         scores = (row[name] and f"{float(row[name]):.4g}" for name in ("final_score", *scored))

@@ -19,7 +19,7 @@ from slipstream.runs.config import RaceConfig
 from slipstream.studies.folder import StudyFolder
 from slipstream.studies.grid import lay_out
 from slipstream.studies.psnr import draw_psnr
-from slipstream.studies.results import RowResult, gather
+from slipstream.studies.results import COLUMNS, RowResult, gather
 from slipstream.studies.settings import Study, read_study
 from slipstream_sim.racing.tracks.track import Track
 
@@ -38,12 +38,11 @@ def report_study(folder: StudyFolder, path: Path, failures: dict[str, str]) -> N
 def _write_table(results: Sequence[RowResult], path: Path) -> None:
     """A target that was not reached, like a cell that has not run, leaves its columns empty."""
     records = [record for result in results for record in result.records()]
-    columns = dict.fromkeys(key for each in sorted(records, key=len, reverse=True) for key in each)
     with (
         storage.replacing(path) as partial,
         partial.open("w", newline="", encoding="utf-8") as file,
     ):
-        writer = csv.DictWriter(file, columns, lineterminator="\n")
+        writer = csv.DictWriter(file, COLUMNS, lineterminator="\n")
         writer.writeheader()
         writer.writerows({key: _cell(value) for key, value in each.items()} for each in records)
 

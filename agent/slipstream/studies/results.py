@@ -13,6 +13,20 @@ from slipstream.studies.statistics import Seeds
 from slipstream.studies.transfer_scores import transfer_scores
 from slipstream_sim.arrays import Floats
 
+COLUMNS = (
+    *("task", "teacher", "similarity", "method", "seeds"),
+    *("best_score", "final_score", "final_low", "final_high", "target"),
+    *(
+        f"{prefix}{name}{suffix}"
+        for prefix in ("", "to_best_")
+        for name in ("iterations", "steps", "seconds")
+        for suffix in ("", "_saved")
+    ),
+    *("steps_saved_low", "steps_saved_high", "horizon", "random_score", "transfer_score"),
+    *("unclipped", "unclipped_low", "unclipped_high", "ceiling"),
+)
+"""Of `results.csv`, in every study."""
+
 
 class RowResult(NamedTuple):
     task: str
