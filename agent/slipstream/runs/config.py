@@ -80,6 +80,10 @@ class EvaluationSettings(Settings):
     """The policy acts on one observation in this many, and its action is held in between."""
     max_steps: int = Field(30_000, ge=1)
     """Where an episode is cut short if the environment never ends it."""
+    idle_steps: int | None = Field(None, ge=1)
+    """An episode is also cut short after this many steps in a row without a reward. `null` is 4,500
+    in `Atari-v0`, and no limit elsewhere.
+    """
     observation_noise: float = Field(0.0, ge=0, le=1)
     """Standard deviation, as a share of half of each value's range."""
     action_noise: float = Field(0.0, ge=0, le=1)

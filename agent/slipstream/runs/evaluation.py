@@ -87,7 +87,7 @@ def play(
         running = np.arange(envs.num_envs) < left
         options = options and options | {"counted": running}
         observation, _ = envs.reset(seed=seed + len(card.returns), options=options)
-        returns = np.zeros(envs.num_envs)
+        returns, idle = np.zeros((2, envs.num_envs))
         for _ in range(settings.max_steps):
             between_steps()
             observation, rewards, terminated, truncated, info = envs.step(driver.act(observation))
@@ -95,7 +95,8 @@ def play(
             card.observe(observation, info, running)
             onlooker(observation, running)
             ended = terminated | truncated
-            running = running & ~ended
+            idle = np.where(rewards, 0, idle + 1)
+            running = running & ~ended & (idle < (settings.idle_steps or np.inf))
             if not running.any():
                 break
             if ended.any():

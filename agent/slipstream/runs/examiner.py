@@ -6,7 +6,7 @@ from functools import partial
 from typing import cast
 
 from slipstream.policy.policy import Policy
-from slipstream.runs.config import Config, RaceConfig
+from slipstream.runs.config import AtariConfig, Config, RaceConfig
 from slipstream.runs.environments import Envs, describe_spaces, open_envs
 from slipstream.runs.evaluation import FilmCard, Onlooker, Scorecard, play
 from slipstream.runs.laps import LapCard
@@ -18,6 +18,8 @@ from slipstream_sim.racing.tracer import Tracer
 from slipstream_sim.racing.vector_env import RaceVectorEnv
 
 _MAX_SIDE_BY_SIDE = 256
+_ATARI_IDLE_STEPS = 4500
+"""Five minutes of play. A deterministic policy can fall into a rally that never ends."""
 
 
 class Examiner:
@@ -29,6 +31,8 @@ class Examiner:
         if racing := settings.rules == "race":
             races = math.ceil(settings.episodes / settings.race.laps)
             settings = settings.model_copy(update={"episodes": races})
+        if isinstance(config.env, AtariConfig) and not settings.idle_steps:
+            settings = settings.model_copy(update={"idle_steps": _ATARI_IDLE_STEPS})
         self._settings = settings
         most = config.env_count if config.external else _MAX_SIDE_BY_SIDE
         rounds = math.ceil(settings.episodes / most)
