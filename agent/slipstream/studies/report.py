@@ -113,25 +113,26 @@ def _stages(result: RowResult) -> dict[int, list[float]]:
 
 
 def _curves(result: RowResult) -> Figure:
-    """The whole of the curves, and their top quarter, where the methods part."""
+    """The whole of the curves and, with a target, their top quarter, where the methods part."""
     figure = Figure((WIDTH_IN, 3.6), layout="constrained")
-    whole, top = figure.subplots(1, 2)
+    titles = ["Evaluation return", *["Near the target"] * bool(result.pacer)]
+    panels = figure.subplots(1, len(titles), squeeze=False)[0]
     last = max(seeds.steps[-1] for seeds in result.methods.values() if seeds)
     for index, (method, seeds) in enumerate(result.methods.items()):
         if seeds:
             middle, low, high = seeds.band()
-            for axes in (whole, top):
+            for axes in panels:
                 axes.plot(seeds.steps, middle, color=f"C{index}", label=method, linewidth=1.3)
                 axes.fill_between(seeds.steps, low, high, color=f"C{index}", alpha=0.15, lw=0)
-    for axes, title in ((whole, "Evaluation return"), (top, "Near the target")):
+    for axes, title in zip(panels, titles, strict=True):
         over_steps(axes, title, last)
         if result.pacer:
             axes.axhline(result.pacer.target(), color="black", dashes=(4, 3), linewidth=0.8)
     if baseline := result.pacer:
         rise = np.ptp(baseline.average()) or 1.0
         best = max(seeds.band().max() for seeds in result.methods.values() if seeds)
-        top.set_ylim(baseline.target() - rise / 4, best + rise / 50)
-    legend = whole.get_legend_handles_labels()
+        panels[-1].set_ylim(baseline.target() - rise / 4, best + rise / 50)
+    legend = panels[0].get_legend_handles_labels()
     figure.legend(*legend, loc="outside upper center", ncols=6, frameon=False)
     return figure
 
