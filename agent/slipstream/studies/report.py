@@ -115,7 +115,8 @@ def _stages(result: RowResult) -> dict[int, list[float]]:
 def _curves(result: RowResult) -> Figure:
     """The whole of the curves and, with a target, their top quarter, where the methods part."""
     figure = Figure((WIDTH_IN, 3.6), layout="constrained")
-    titles = ["Evaluation return", *["Near the target"] * bool(result.pacer)]
+    baseline = result.pacer
+    titles = ["Evaluation return", "Near the target"] if baseline else ["Evaluation return"]
     panels = figure.subplots(1, len(titles), squeeze=False)[0]
     last = max(seeds.steps[-1] for seeds in result.methods.values() if seeds)
     for index, (method, seeds) in enumerate(result.methods.items()):
@@ -126,9 +127,9 @@ def _curves(result: RowResult) -> Figure:
                 axes.fill_between(seeds.steps, low, high, color=f"C{index}", alpha=0.15, lw=0)
     for axes, title in zip(panels, titles, strict=True):
         over_steps(axes, title, last)
-        if result.pacer:
-            axes.axhline(result.pacer.target(), color="black", dashes=(4, 3), linewidth=0.8)
-    if baseline := result.pacer:
+        if baseline:
+            axes.axhline(baseline.target(), color="black", dashes=(4, 3), linewidth=0.8)
+    if baseline:
         rise = np.ptp(baseline.average()) or 1.0
         best = max(seeds.band().max() for seeds in result.methods.values() if seeds)
         panels[-1].set_ylim(baseline.target() - rise / 4, best + rise / 50)
